@@ -1,0 +1,1 @@
+"""From forces or energies to a model, with the working."""

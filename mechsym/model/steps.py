@@ -1,0 +1,56 @@
+"""A derivation is an immutable tree of steps. Text, Jupyter output and worksheets are views of it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from sympy import Basic
+
+from mechsym.notation.display import Displayed
+
+
+@dataclass(frozen=True, repr=False)
+class Step(Displayed):
+    """A sentence, the formulas it leads to, and the smaller steps that follow from there.
+
+    `words` mixes plain text with SymPy objects, so text is never read as markup. `work` may be a
+    picklable function, called only if someone reads that far.
+    """
+
+    words: tuple[str | Basic, ...]
+    formulas: tuple[Basic, ...] = ()
+    work: tuple[Step, ...] | Callable[[], Iterable[Step]] = ()
+
+    @cached_property
+    def children(self) -> tuple[Step, ...]:
+        return tuple(self.work() if callable(self.work) else self.work)
+
+    def walk(self, depth: int = 0) -> Iterator[tuple[int, Step]]:
+        """Each step in reading order, with its depth. A step that only groups others is passed over."""
+        shown = bool(self.words or self.formulas)
+        if shown:
+            yield depth, self
+        for child in self.children:
+            yield from child.walk(depth + shown)
+
+    def __iter__(self) -> Iterator[Step]:
+        return (step for _, step in self.walk())
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self.walk())
+
+
+def step(
+    *words: str | Basic,
+    show: Iterable[Basic] = (),
+    work: Iterable[Step] | Callable[[], Iterable[Step]] = (),
+) -> Step:
+    """For example: step("Integrate from 0 to ", TIME, ".", show=[equation(v, g * TIME)])."""
+    return Step(words, tuple(show), work if callable(work) else tuple(work))
+
+
+def sequence(*steps: Step) -> Step:
+    """Steps one after another, with no heading of their own."""
+    return Step((), (), steps)

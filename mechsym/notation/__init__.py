@@ -1,0 +1,1 @@
+"""Grammar, symbols, units, special functions and printing."""

@@ -1,0 +1,2 @@
+class Displayed:
+    pass

@@ -1,0 +1,1 @@
+"""Methods, machine code, events and sweeps."""

@@ -1,0 +1,1 @@
+"""Figures, animation and the live view."""

@@ -1,0 +1,1 @@
+"""Worksheets: one document tree and its writers."""

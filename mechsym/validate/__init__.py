@@ -1,0 +1,1 @@
+"""Reading a simulator's log, replaying it and diagnosing it."""
