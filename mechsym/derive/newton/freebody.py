@@ -1,0 +1,145 @@
+"""Newton's and Euler's laws for one body, and the support forces that they leave over."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import sympy
+from sympy import Expr, Symbol
+
+from mechsym.derive.algebra import tidy
+from mechsym.derive.newton.parts import Body, Contact, Direction, Load
+from mechsym.derive.newton.vectors import ZERO, Vec, resolve, total
+from mechsym.derive.newton.world import World
+
+
+@dataclass(frozen=True)
+class FreeBody:
+    body: Body
+    applied: tuple[Load, ...]
+    """The stated forces and torques."""
+    tied: tuple[Load, ...]
+    """The pulls of links, in their unknown tensions."""
+    carried: tuple[FreeBody, ...]
+    """The bodies whose supports stand on this one."""
+    torque_needed: Vec
+    """I ω' + ω × I ω, along the body's own axes."""
+    variables: frozenset[Symbol]
+    unit_norms: tuple[tuple[Symbol, ...], ...]
+
+    @cached_property
+    def force_needed(self) -> Vec:
+        return self.body.acceleration * self.body.mass
+
+    @cached_property
+    def speed_squared(self) -> Expr:
+        return self.neat(self.body.velocity.dot(self.body.velocity))
+
+    @cached_property
+    def applied_force(self) -> Vec:
+        return _force_of(self.applied)
+
+    @cached_property
+    def support_force(self) -> Vec:
+        """All that the support must supply, friction included."""
+        others = total([self.applied_force, _force_of(self.tied)])
+        return total([self.force_needed, -others, *(rider.support_force for rider in self.carried)])
+
+    @cached_property
+    def contact_values(self) -> dict[Symbol, Expr]:
+        return {
+            contact.label: self.along(self.support_force, contact.direction)
+            if contact.value is None
+            else contact.value
+            for contact in self.body.support.contacts
+        }
+
+    @cached_property
+    def contact_loads(self) -> tuple[Load, ...]:
+        """The support's forces, under their own names."""
+        return tuple(map(self._load_of, self.body.support.contacts))
+
+    @cached_property
+    def loads(self) -> tuple[Load, ...]:
+        """Every force of the free-body diagram."""
+        pressing = (load for rider in self.carried for load in rider.pressing_on(self.body))
+        return (*self.applied, *self.tied, *self.contact_loads, *pressing)
+
+    @cached_property
+    def is_complete(self) -> bool:
+        """Whether `loads` names every force, which it cannot where the user placed a body."""
+        return all(free.body.support.known_forces for free in (self, *self.carried))
+
+    def pressing_on(self, base: Body) -> Iterable[Load]:
+        says = (f"acts back on it, equal and opposite to that on {self.body.name}, by Newton's third law",)
+        point = self.body.support.base.position
+        for load in self.contact_loads:
+            yield replace(load, body=base.name, vector=-load.vector, point=point, says=says, reaction=True)
+
+    def _load_of(self, contact: Contact) -> Load:
+        vector, point = contact.direction.unit * contact.label, self.body.position + contact.arm
+        return Load(self.body.name, contact.name, contact.label, vector, point, (contact.says,))
+
+    def along(self, vector: Vec, direction: Direction) -> Expr:
+        return self.neat(vector.dot(direction.vector)) / direction.length
+
+    def torque_of(self, loads: Iterable[Load]) -> Vec:
+        """About the centre of mass, along the body's own axes."""
+        attitude = self.body.attitude
+        if attitude is None:
+            return ZERO
+        turning = (
+            load.vector if load.torque else (load.point - self.body.position).cross(load.vector)
+            for load in loads
+        )
+        return resolve(total(turning), attitude.axes).map(self.neat)
+
+    def partials(self, speeds: Mapping[Symbol, Symbol]) -> dict[Symbol, tuple[Vec, Vec]]:
+        """How the velocity and the spin change with each speed that they hold."""
+        velocity, spin = self.body.velocity, self.body.attitude.spin if self.body.attitude else ZERO
+        held = velocity.free_symbols | spin.free_symbols
+        return {speed: (velocity.diff(speed), spin.diff(speed)) for speed in speeds if speed in held}
+
+    @cached_property
+    def is_cartesian(self) -> bool:
+        return self.body.attitude is None and all(part.is_Atom for part in self.body.position)
+
+    def neat(self, expr: Expr) -> Expr:
+        """A free particle's forces stay as they were stated; other projections are tidied."""
+        return expr if self.is_cartesian else tidied(expr, self.variables, self.unit_norms)
+
+
+def tidied(expr: Expr, variables: frozenset[Symbol], unit_norms: Sequence[Sequence[Symbol]]) -> Expr:
+    """Textbook form, using the unit size of rotors and quaternions where that is shorter."""
+    forms = [tidy(expr, variables)]
+    for parts in unit_norms:
+        if forms[-1].has(parts[0]) and forms[-1].is_polynomial(parts[0]):
+            size = sympy.Add(*(part**2 for part in parts))
+            forms.append(tidy(sympy.rem(forms[-1], size - 1, parts[0]), variables))
+    return min(forms, key=sympy.count_ops) if len(forms) > 1 else forms[0]
+
+
+def _force_of(loads: Iterable[Load]) -> Vec:
+    return total(load.vector for load in loads if not load.torque)
+
+
+def free_bodies(world: World, applied: Iterable[Load], tied: Iterable[Load]) -> list[FreeBody]:
+    applied_to, tied_to = _by_body(world, applied), _by_body(world, tied)
+    found: list[FreeBody] = []
+    # A body is stated after the one that carries it, so going backwards finds the riders first.
+    for body in reversed(world.bodies.values()):
+        riders = tuple(free for free in reversed(found) if free.body.support.base.body == body.name)
+        momentum = body.own_momentum
+        turning = momentum.map(world.rate) + body.attitude.spin.cross(momentum) if body.attitude else ZERO
+        loads = tuple(applied_to[body.name]), tuple(tied_to[body.name])
+        found.append(FreeBody(body, *loads, riders, turning, world.variables, tuple(world.unit_norms)))
+    return found[::-1]
+
+
+def _by_body(world: World, loads: Iterable[Load]) -> dict[str, list[Load]]:
+    grouped: dict[str, list[Load]] = {name: [] for name in world.bodies}
+    for load in loads:
+        grouped[load.body].append(load)
+    return grouped
