@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import sympy
 from sympy import Basic, Eq, Expr, Symbol
+from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
+from mechsym.errors import MechsymError
 from mechsym.model.memo import Memoised
 from mechsym.model.scene import Scene
 from mechsym.model.steps import Step, sequence
+from mechsym.model.traversal import formulas_in, subexpressions
 from mechsym.notation.dimension import Dimension
 from mechsym.notation.symbols import TIME, dot, time_derivative
 
+MOST_COORDINATES = 600
 KINKS = (sympy.sign, sympy.Abs, sympy.Heaviside, sympy.Piecewise, sympy.Min, sympy.Max)
 
 
@@ -135,30 +139,50 @@ class Model(Memoised):
 
     @cached_property
     def _parts(self) -> frozenset[Basic]:
-        return frozenset(subexpressions(*self._formulas()))
-
-    def _formulas(self) -> Iterator[Basic]:
-        yield from (*self.rates, *self.force, *(entry for row in self.mass for entry in row))
-        for constraint in self.constraints:
-            yield from (constraint.expr, *(constraint.direction or ()))
-        for friction in self.all_frictions:
-            yield from (*friction.slip, friction.kinetic, friction.static)
-        for wall in self.walls:
-            yield from (wall.gap, wall.restitution, wall.active)
-        for reset in self.resets:
-            yield from (reset.condition, reset.active, *reset.assignments.values())
+        dynamics = (
+            self.rates,
+            self.force,
+            self.mass,
+            self.constraints,
+            self.frictions,
+            self.walls,
+            self.resets,
+        )
+        return frozenset(subexpressions(*formulas_in(dynamics)))
 
     @cached_property
     def parameters(self) -> tuple[Symbol, ...]:
         """The parameters that the motion depends on, by name: the order of every parameter array."""
-        variables = {TIME, *self.state, *self.accelerations, *self.reactions}
-        return tuple(sorted((p for p in self._parts if p.is_Symbol and p not in variables), key=lambda p: p.name))
+        return tuple(
+            sorted((p for p in self._parts if p.is_Symbol and p not in self.variables), key=lambda p: p.name)
+        )
+
+    @cached_property
+    def all_parameters(self) -> frozenset[Symbol]:
+        """Also those that cancel from the motion, or that only the outputs or the scene use."""
+        others = formulas_in((self.equations, self.outputs, self.implied_start, self.scene, self.lagrangian))
+        drawn = {
+            name for surface in (self.scene.surfaces if self.scene else ()) for name in surface.parameters
+        }
+        names = {part for part in subexpressions(*others) if part.is_Symbol}
+        derived = {*self.variables, *self.outputs, *map(dot, self.positions), *drawn}
+        return frozenset(names - derived) | set(self.parameters)
+
+    @cached_property
+    def variables(self) -> frozenset[Symbol]:
+        return frozenset({TIME, *self.state, *self.accelerations, *self.reactions})
+
+    @cached_property
+    def functions(self) -> frozenset[Expr]:
+        """The functions of time that the motion depends on and that have no formula, such as a(t)."""
+        return frozenset(part for part in self._parts if isinstance(part, AppliedUndef))
 
     @cached_property
     def kinks(self) -> tuple[Expr, ...]:
         """The signs, absolute values and branches that can switch during the motion."""
-        varying = {TIME, *self.state}
-        found = (part for part in self._parts if isinstance(part, KINKS) and part.free_symbols & varying)
+        found = (
+            part for part in self._parts if isinstance(part, KINKS) and part.free_symbols & self.variables
+        )
         return tuple(sorted(found, key=sympy.default_sort_key))
 
     @cached_property
@@ -193,13 +217,6 @@ class Model(Memoised):
         return matrix, right
 
 
-def subexpressions(*formulas: Basic) -> Iterator[Basic]:
-    """Every distinct node once. Large models share most of theirs, which SymPy's walks revisit."""
-    seen: set[Basic] = set()
-    pending = list(formulas)
-    while pending:
-        node = pending.pop()
-        if node not in seen:
-            seen.add(node)
-            pending.extend(node.args)
-            yield node
+def check_size(coordinates: int) -> None:
+    if coordinates > MOST_COORDINATES:
+        raise MechsymError(f"This system has {coordinates} coordinates; the limit is {MOST_COORDINATES}.")

@@ -12,10 +12,12 @@ from sympy.logic.boolalg import Boolean
 
 from mechsym.errors import MechsymError
 from mechsym.model import signs
+from mechsym.model.events import Event
 from mechsym.model.memo import Memoised
 from mechsym.model.model import Model
+from mechsym.model.traversal import rewritten
 from mechsym.notation.dimension import Dimension
-from mechsym.notation.symbols import TIME
+from mechsym.notation.symbols import symbol
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,11 @@ class Statement:
     model: Model
     given: Mapping[str, Any] = field(default_factory=dict)
     starting: Mapping[str, Any] = field(default_factory=dict)
+    events: tuple[Event, ...] = ()
+    define: Mapping[str, Any] = field(default_factory=dict)
+    """Further outputs, by name."""
+    mentioned: frozenset[str] = frozenset()
+    """Names that only the questions use, which may therefore have values."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,17 +52,24 @@ class Setup(Memoised):
     """The unit each value was written in, such as "deg"."""
     defined: Mapping[Basic, Expr] = field(default_factory=dict)
     """Parameters and functions of time that were given as formulas; `model` no longer holds them."""
+    bare_coefficients: bool = False
+    """Whether a number in the equations has a unit, as in y'' = -9.81. Only variables then have dimensions."""
 
     @cached_property
     def symbols(self) -> frozenset[Symbol]:
         """Every symbol in use, so that a new name can avoid them."""
         model = self.model
-        formulas = (*self.start.values(), *(output.expr for output in model.outputs.values()))
         return frozenset(
-            {TIME, *model.state, *model.accelerations, *model.reactions, *model.parameters, *model.outputs}
+            {*model.variables, *model.all_parameters, *model.outputs}
             | {*self.values, *(name for name in self.defined if name.is_Symbol)}
-            | {name for formula in formulas for name in formula.free_symbols}
+            | {name for formula in self.start.values() for name in formula.free_symbols}
+            | set(map(symbol, self.statement.mentioned))
         )
+
+    @property
+    def labels_numbers(self) -> bool:
+        """Whether formulas are dimensionally sound, so that a number with a unit needs a name to enter one."""
+        return bool(self.dimensions) and not self.bare_coefficients
 
     @cached_property
     def floats(self) -> Mapping[Symbol, float]:
@@ -64,9 +78,10 @@ class Setup(Memoised):
     def missing(self, *formulas: Basic) -> list[Symbol]:
         """The parameters in `formulas`, or else in the model and its start, that have no value."""
         model = self.model
-        used = {name for f in formulas or (*model.parameters, *self.start.values()) for name in f.free_symbols}
-        variables = {TIME, *model.state, *model.accelerations, *model.reactions}
-        return sorted(used - variables - set(self.values), key=lambda name: name.name)
+        used = {
+            name for f in formulas or (*model.parameters, *self.start.values()) for name in f.free_symbols
+        }
+        return sorted(used - model.variables - set(self.values), key=lambda name: name.name)
 
     def require(self, purpose: str, *formulas: Basic) -> None:
         """Refuse, naming what is absent, unless every parameter of `missing` has a value."""
@@ -105,10 +120,9 @@ class Setup(Memoised):
 
     @cached_property
     def _any_sign(self) -> frozenset[Symbol]:
-        model = self.model
-        return self.unstated | {TIME, *model.state, *model.accelerations, *model.reactions}
+        return self.unstated | self.model.variables
 
     def outward(self, expr: Basic) -> Basic:
         """A result as the caller expects it: in their own symbols, and none of our labels."""
-        inlined = expr.xreplace({label: self.values[label] for label in self.labels}) if self.labels else expr
-        return inlined.xreplace(self.model.caller_symbols) if self.model.caller_symbols else inlined
+        theirs = {**self.model.caller_symbols, **{label: self.values[label] for label in self.labels}}
+        return rewritten(expr, lambda side: side.xreplace(theirs)) if theirs else expr

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from sympy import Basic
 
-from mechsym.notation.display import Displayed
+from mechsym.notation.display import Displayed, Line
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,6 +34,12 @@ class Step(Displayed):
             yield depth, self
         for child in self.children:
             yield from child.walk(depth + shown)
+
+    def lines(self) -> Iterator[Line]:
+        for depth, each in self.walk():
+            if each.words:
+                yield Line(each.words, depth)
+            yield from (Line((formula,), depth + 2) for formula in each.formulas)
 
     def __iter__(self) -> Iterator[Step]:
         return (step for _, step in self.walk())

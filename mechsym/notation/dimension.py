@@ -45,7 +45,12 @@ class Dimension:
         below = written([(unit, -power) for unit, power in self.factors if power < 0])
         if not below:
             return above
-        return f"{above or 1}/({below})" if " " in below else f"{above or 1}/{below}"
+        if not above:
+            return " ".join(
+                f"{unit}⁻{_POWERS[-power] or '¹'}" if -power in _POWERS else f"{unit}^({power})"
+                for unit, power in self.factors
+            )
+        return f"{above}/({below})" if " " in below else f"{above}/{below}"
 
 
 _POWERS: dict[Fraction, str] = {Fraction(1): "", Fraction(2): "²", Fraction(3): "³", Fraction(4): "⁴"}

@@ -1,0 +1,3 @@
+from mechsym.cli import main
+
+main(prog_name="mechsym")

@@ -1,0 +1,56 @@
+"""The PROBLEM argument and the --set option, which the commands share."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from contextlib import nullcontext
+from typing import TYPE_CHECKING
+
+import click
+
+import mechsym
+from mechsym import shelf
+from mechsym.errors import MechsymError
+
+if TYPE_CHECKING:
+    from mechsym.front.system import System
+
+settings_option = click.option(
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="""A parameter or start value, such as g=9.81 or "y'=3 m/s". May be repeated.""",
+)
+
+
+def assignments(settings: Iterable[str], option: str) -> dict[str, str]:
+    pairs = {}
+    for setting in settings:
+        name, sign, value = setting.partition("=")
+        if not sign:
+            raise MechsymError(f"{option} takes NAME=VALUE, not {setting}.")
+        pairs[name.strip()] = value.strip()
+    return pairs
+
+
+def load_problem(text: str, settings: Iterable[str] = ()) -> System:
+    from mechsym.model.binding import by_name
+    from mechsym.problem import located
+
+    typed = any(mark in text for mark in "='") and not (os.path.exists(text) or text.endswith(".toml"))
+    system = mechsym.equations(*filter(str.strip, text.split(";"))) if typed else mechsym.load(text)
+    values = by_name(assignments(settings, "--set"))
+    state = {name.name for name in system.problem.statement.model.state}
+    system = system.given({name: value for name, value in values.items() if name not in state})
+    system = system.starting({name: value for name, value in values.items() if name in state})
+    with nullcontext() if typed or values else located(shelf.locate(text)):
+        _ = system.setup
+    return system
+
+
+def protect_inputs(output: str | os.PathLike[str], *inputs: str) -> None:
+    for source in inputs:
+        if os.path.exists(output) and os.path.exists(source) and os.path.samefile(output, source):
+            raise MechsymError(f"{output} is also an input, and would be overwritten. Choose another name.")
