@@ -91,6 +91,17 @@ class Workspace:
         """The chain rule: the sum of each partial derivative times its variable's rate."""
         return total(part * self.read(rates[name]) for name, part in gradient.items() if name in rates)
 
+    def whole(self, expr: Expr) -> Polynomial:
+        """`expr` as a single factor, whatever it holds."""
+        return self._generator(expr)
+
+    def bases(self, polynomial: Polynomial) -> list[Expr]:
+        """What the polynomial is a polynomial in."""
+        return [self._meanings[generator] for generator in sorted(polynomial.free_symbols, key=str)]
+
+    def quotient(self, numerator: Polynomial, denominator: Polynomial) -> Polynomial:
+        return numerator / (self._bracket(self.write(denominator)) if denominator.is_Add else denominator)
+
     @property
     def has_brackets(self) -> bool:
         return any(meaning.is_Add for meaning in self._generators)
@@ -120,7 +131,8 @@ class Workspace:
             inner = self._factor(base)
             if comb(len(_summands(inner)) + int(power) - 1, int(power)) <= self._most:
                 return (inner**exponent).expand()
-        elif base.is_Add and self._opens(base) and (short := tidy(base, self._variables)) != base:
+        elif base.is_Add and self._opens(base):
+            short = tidy(base, self._variables)
             if size(short) < size(base) and short != 0:
                 return self.read(short**power)
         return (
@@ -219,7 +231,7 @@ def _common_denominator(expr: Expr) -> Expr:
     """The brackets that terms of a sum are divided by, each to its highest power."""
     powers: dict[Expr, Expr] = {}
     for term in expr.args:
-        for base, power in (factor.as_base_exp() for factor in sympy.Mul.make_args(term)):
+        for base, power in powers_in(term):
             if base.is_Add and power.is_Rational and power < 0:
                 powers[base] = max(powers.get(base, 0), -power)
     return sympy.Mul(*(base**power for base, power in powers.items())) if len(powers) < 3 else sympy.S.One
@@ -231,9 +243,13 @@ def factored(expr: Expr, variables: Collection[Symbol] | None = None) -> Expr:
     return space.write(space.read(tidy(expr, variables)))
 
 
-def size(expr: Expr) -> int:
-    """How many names, numbers and functions a formula shows."""
-    shown = 0 if expr.is_Add or expr.is_Mul or expr is sympy.S.NegativeOne else 1
+def powers_in(product: Expr) -> list[tuple[Expr, Expr]]:
+    return [factor.as_base_exp() for factor in sympy.Mul.make_args(product)]
+
+
+def size(expr: Expr) -> float:
+    """How many names, numbers and functions a formula shows. A minus or a fraction bar counts for less."""
+    shown = 0 if expr.is_Add or expr.is_Mul else 0.25 if expr is sympy.S.NegativeOne else 1
     return shown + sum(map(size, expr.args))
 
 
