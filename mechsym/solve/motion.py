@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
@@ -11,6 +12,7 @@ from sympy.logic.boolalg import Boolean
 from mechsym.model.result import Definitions, Result
 from mechsym.model.setup import Setup
 from mechsym.model.steps import Step
+from mechsym.notation.symbols import TIME
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,24 @@ class Block:
     """For `sign` and `holds`. Its own model may be larger than the block, or in other variables."""
     taken: frozenset[Symbol] = frozenset()
     """Names in use, which a new named constant must avoid."""
+    definitions: Definitions = ()
+    """Constants named earlier, which `rates` and `start` may use. A `Motion` lists only its new ones."""
+    assumed: tuple[Boolean, ...] = ()
+    """The regime chosen so far."""
+
+    @cached_property
+    def velocities(self) -> dict[Symbol, Symbol]:
+        """Each variable whose rate is simply another variable, with that variable: {x: x'}."""
+        return {name: rate for name, rate in self.rates.items() if rate in self.rates and rate != name}
+
+    @cached_property
+    def second_order(self) -> tuple[Symbol, Symbol] | None:
+        """The position and the velocity, if the block is one equation of second order."""
+        return next(iter(self.velocities.items()), None) if len(self.rates) == 2 else None
+
+    def varies(self, expr: Expr) -> bool:
+        """Whether a formula holds the time or one of the block's variables."""
+        return any(name == TIME or name in self.rates for name in expr.free_symbols)
 
 
 @dataclass(frozen=True)

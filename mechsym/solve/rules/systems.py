@@ -1,0 +1,221 @@
+"""Linear equations with constant coefficients, of any size: a sum over the roots of the characteristic polynomial."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import sympy
+from sympy import Add, Expr, Mul, S, Symbol
+
+from mechsym.notation.dimension import ANGULAR_RATE
+from mechsym.notation.symbols import TIME, equation
+from mechsym.solve.laplace import Fractions, Polynomial, Transform
+from mechsym.solve.motion import Motion
+from mechsym.solve.numbers import Numbers
+from mechsym.solve.oscillation import Oscillation
+from mechsym.solve.periods import period_of_waves
+from mechsym.solve.rules.linear import linear_form
+from mechsym.solve.spectrum import Part, parts
+from mechsym.solve.tidy import coefficients, collected, like_terms, shorten, size
+from mechsym.solve.waves import waves
+from mechsym.solve.working import Unsolved, Working, equations, rule
+
+_MOST_SYMBOLS = {2: 12, 3: 10, 4: 9, 5: 6, 6: 6, 7: 3, 8: 3, 9: 2, 10: 2}
+"""For each number of first-order equations, how many parameters the exact algebra can carry quickly."""
+_LONGEST_UNNAMED = 9
+_DIGITS = 40
+
+
+@rule
+def linear_system(work: Working) -> Motion | None:
+    block = work.block
+    form = linear_form(block.rates)
+    if form is None or not form.is_constant:
+        return None
+    force = {name: waves(work.inline(formula)) for name, formula in form.force.items()}
+    if None in force.values():
+        return None
+    matrix = {
+        row: {c: work.inline(entry) for c, entry in entries.items()} for row, entries in form.matrix.items()
+    }
+    wanted = [name for name in block.rates if name not in block.velocities.values()] or list(block.rates)
+    transform = Transform(matrix, force, wanted)
+    if len(transform.generators) > _MOST_SYMBOLS.get(len(matrix), 0):
+        return _with_numbers(work)
+    fractions = transform.fractions(block.start)
+    coincidence = next(filter(work.is_zero, transform.denominators()), None)
+    if coincidence is not None:
+        return _with_repeated_roots(work, coincidence)
+    state = _sum_of_modes(work, fractions, wanted)
+    while len(state) < len(block.rates):
+        known = {x: v for x, v in block.velocities.items() if x in state}
+        state |= {v: collected(state[x].diff(TIME), TIME) for x, v in known.items()}
+    return work.motion(state, period=period_of_waves(work, state))
+
+
+def _with_repeated_roots(work: Working, zero: Expr) -> Motion:
+    """Use the equality to remove one parameter, after which the algebra sees the coincidence."""
+    for name in sorted(zero.free_symbols, key=str):
+        line = coefficients(zero, name, 1)
+        if line is not None and work.known_sign(line[1]):
+            work.is_zero(line[1])
+            value = {name: shorten(-line[0] / line[1])}
+            work.say("Two characteristic roots coincide, because", show=equations(value))
+            work.regime("repeated roots")
+            return _again(work, value)
+    return _with_numbers(work)
+
+
+def _with_numbers(work: Working) -> Motion:
+    setup = work.block.setup
+    rates = [work.inline(rate) for rate in work.block.rates.values()]
+    if setup.missing(*rates):
+        raise Unsolved
+    formulas = (*rates, *(work.block.start.values() if len(rates) > max(_MOST_SYMBOLS) else ()))
+    values = {name: value for name, value in setup.values.items() if any(f.has(name) for f in formulas)}
+    for condition in equations(values):
+        work.require(condition)
+    work.say("In symbols the roots would fill pages, so put in the values.")
+    return _again(work, values, rational=True)
+
+
+def _again(work: Working, values: Mapping[Symbol, Expr], rational: bool = False) -> Motion:
+    rates = {name: work.inline(rate).xreplace(values) for name, rate in work.block.rates.items()}
+    if rational:
+        rates = {name: _rational(rate) for name, rate in rates.items()}
+    found = work.solve(rates, {name: value.xreplace(values) for name, value in work.block.start.items()})
+    return work.motion(found.state, period=found.period)
+
+
+def _rational(expr: Expr) -> Expr:
+    if expr.is_number:
+        return expr if expr.is_Rational else sympy.Rational(str(expr.evalf(_DIGITS)))
+    return expr.func(*map(_rational, expr.args)) if expr.args else expr
+
+
+def _sum_of_modes(work: Working, fractions: Fractions, wanted: Sequence[Symbol]) -> dict[Symbol, Expr]:
+    before = len(work.definitions)
+    only = sum(len(factor) > 2 for factor in fractions) == 1
+    split = {factor: parts(work, factor, only) for factor in sorted(fractions, key=lambda f: _pitch(work, f))}
+    _describe(work, fractions, split, before)
+    before = len(work.definitions)
+    terms: dict[Symbol, list[Expr]] = defaultdict(list)
+    for factor, found in split.items():
+        for (name, power), numerator in fractions[factor].items():
+            if len(found) == 1:
+                terms[name].append(_inverse(found[0], numerator, power))
+            elif power > 1:
+                raise Unsolved
+            else:
+                terms[name] += _over_named_roots(work, found, factor, numerator)
+    state = {name: _with_named_amplitudes(work, Add(*terms[name])) for name in wanted}
+    amplitudes = work.defining(*dict(work.definitions[before:]))
+    work.say(
+        "Add up the motions of all the roots, in the amounts that fit the start.",
+        show=[*equations(state), *amplitudes],
+    )
+    return state
+
+
+def _pitch(work: Working, factor: Polynomial) -> tuple[int, float]:
+    """Slow modes come first, as far as the values, or else 1 for each, can tell."""
+    constant = factor[0].xreplace(work.block.setup.values)
+    value = Numbers(dict.fromkeys(constant.free_symbols, S.One))(constant)
+    return len(factor), float(abs(value or 0))
+
+
+def _describe(
+    work: Working, fractions: Fractions, split: Mapping[Polynomial, list[Part]], before: int
+) -> None:
+    s = work.variable(("s", "r", "lambda"))
+    factors = [
+        Add(*(shorten(c) * s**k for k, c in enumerate(factor))) ** max(power for _, power in found)
+        for factor, found in fractions.items()
+    ]
+    work.say(
+        "The equations are linear, with constant coefficients, so try ", sympy.exp(s * TIME),
+        " for every variable. The exponents that the start and the forces excite satisfy",
+        show=[equation(Mul(*factors), S.Zero)],
+    )  # fmt: skip
+    work.say(
+        "A real root gives an exponential, a complex pair an oscillation, and a repeated root a factor of t.",
+        show=work.defining(*dict(work.definitions[before:])),
+    )
+    turning = [
+        part for found in split.values() for part in found if isinstance(part, Oscillation) and part.kind < 0
+    ]
+    if len(turning) == 1:
+        work.fact("angular frequency", "omega", turning[0].spread, ANGULAR_RATE)
+
+
+def _inverse(part: Part, numerator: Sequence[Expr], power: int) -> Expr:
+    """The inverse Laplace transform of the numerator over the part's polynomial to this power."""
+    if not isinstance(part, Oscillation):
+        return numerator[0] * TIME ** (power - 1) * sympy.exp(part * TIME) / sympy.factorial(power - 1)
+    constant, slope = numerator
+    if power == 1:
+        return part.free(slope, constant - 2 * part.decay * slope)
+    kernel = part.repeated(power)
+    return constant * kernel + slope * kernel.diff(TIME)
+
+
+def _over_named_roots(
+    work: Working, found: list[Part], factor: Polynomial, numerator: Polynomial
+) -> list[Expr]:
+    """Partial fractions once more, with the roots as names; or as numbers, if nothing else is a symbol."""
+    exact = found
+    if len(factor) > 5 and all(coefficient.is_number for coefficient in (*factor, *numerator)):
+        exact = [_in_numbers(work, part, _DIGITS + 2 * len(factor)) for part in found]
+    terms = []
+    for part, same in zip(found, exact, strict=True):
+        others = [_polynomial(other) for other in exact if other is not same]
+        shares = [
+            share.evalf(_DIGITS) if exact is not found else share
+            for share in _share(numerator, _polynomial(same), others)
+        ]
+        terms.append(_inverse(part, shares, 1))
+    return terms
+
+
+def _in_numbers(work: Working, part: Part, digits: int) -> Part:
+    if not isinstance(part, Oscillation):
+        return work.inline(part).evalf(digits)
+    return replace(
+        part, decay=_in_numbers(work, part.decay, digits), stiffness=_in_numbers(work, part.stiffness, digits)
+    )
+
+
+def _polynomial(part: Part) -> Polynomial:
+    return (part.stiffness, 2 * part.decay, S.One) if isinstance(part, Oscillation) else (-part, S.One)
+
+
+def _share(numerator: Polynomial, modulus: Polynomial, others: Sequence[Polynomial]) -> list[Expr]:
+    """The numerator over all the others, modulo a polynomial of first or second degree."""
+    share = _remainder(numerator, modulus)
+    for other in (_remainder(other, modulus) for other in others):
+        if len(other) == 1 or other[1] == 0:
+            share = [coefficient / other[0] for coefficient in share]
+            continue
+        (a, b), (q, p, _) = other, modulus
+        times_conjugate = (share[0] * (a - p * b), share[1] * (a - p * b) - share[0] * b, -share[1] * b)
+        share = [
+            coefficient / (a**2 - p * a * b + q * b**2)
+            for coefficient in _remainder(times_conjugate, modulus)
+        ]
+    return share
+
+
+def _remainder(polynomial: Sequence[Expr], modulus: Polynomial) -> list[Expr]:
+    remainder = [S.Zero] * (len(modulus) - 1)
+    for coefficient in reversed(polynomial):
+        top = remainder[-1]
+        remainder = [low - top * m for low, m in zip([coefficient, *remainder[:-1]], modulus, strict=False)]
+    return remainder
+
+
+def _with_named_amplitudes(work: Working, formula: Expr) -> Expr:
+    terms = {shape: shorten(amount) for shape, amount in like_terms(formula, TIME).items()}
+    if max(map(size, terms.values()), default=0) <= _LONGEST_UNNAMED or len(terms) == 1:
+        return collected(formula, TIME)
+    names = [f"A_{number}" for number in range(1, len(work.definitions) + len(terms) + 1)]
+    return Add(*(work.name(names, terms[shape]) * shape for shape in sympy.ordered(terms)))

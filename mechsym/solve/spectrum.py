@@ -1,0 +1,93 @@
+"""A factor of a characteristic polynomial, split into real parts of first and second degree with named roots."""
+
+from collections.abc import Iterator
+from itertools import count
+
+import mpmath
+import sympy
+from sympy import Expr, S
+
+from mechsym.notation.special.polynomial import PolynomialRoot
+from mechsym.notation.symbols import equation
+from mechsym.solve.laplace import Polynomial
+from mechsym.solve.numbers import Numbers
+from mechsym.solve.oscillation import Oscillation, oscillation
+from mechsym.solve.samples import sample
+from mechsym.solve.tidy import shorten
+from mechsym.solve.working import Unsolved, Working
+
+Part = Oscillation | Expr
+"""A pair of roots, or one real root."""
+
+
+def parts(work: Working, factor: Polynomial, only: bool) -> list[Part]:
+    """`only` says that no other factor oscillates, so that the frequency needs no number."""
+    if len(factor) == 2:
+        root = shorten(-factor[0])
+        sign = work.known_sign(root) or 1
+        return [sign * work.name(_numbered("lambda"), sign * root)]
+    if len(factor) == 3:
+        return [
+            oscillation(work, shorten(factor[1]), shorten(factor[0]), None if only else _numbered("omega"))
+        ]
+    squares = None if any(odd != 0 for odd in factor[1::2]) else _real_squares(work, factor[::2])
+    if squares is not None:
+        return [_undamped(work, square, kind) for square, kind in squares]
+    found: list[Part] = []
+    for root, number in _roots(work, factor):
+        if number.imag == 0:
+            found.append(work.name(_numbered("lambda"), root))
+        else:
+            decay = work.name(_numbered("gamma"), -sympy.re(root, evaluate=False))
+            spread = work.name(_numbered("omega"), sympy.im(root, evaluate=False))
+            found.append(Oscillation(decay, spread, -1, decay**2 + spread**2))
+    return found
+
+
+def _numbered(stem: str) -> list[str]:
+    return [f"{stem}_{number}" for number in range(1, 200)]
+
+
+def _undamped(work: Working, square: Expr, kind: int) -> Oscillation:
+    spread = work.name(_numbered("omega" if kind < 0 else "kappa"), sympy.sqrt(kind * square))
+    return Oscillation(S.Zero, spread, kind, -kind * spread**2)
+
+
+def _real_squares(work: Working, polynomial: Polynomial) -> list[tuple[Expr, int]] | None:
+    """The values of s² with their signs, if they are all real."""
+    if len(polynomial) > 3:
+        roots = list(_roots(work, polynomial))
+        if any(number.imag for _, number in roots):
+            return None
+        for root, number in roots:
+            work.require((sympy.Lt if number < 0 else sympy.Gt)(root, 0, evaluate=False))
+        return [(root, int(mpmath.sign(number))) for root, number in roots]
+    product, middle = polynomial[0], shorten(-polynomial[1] / 2)
+    gap = shorten(middle**2 - product)
+    if work.sign(gap) <= 0:
+        return None
+    if work.is_zero(product):
+        raise Unsolved
+    signs = (1, -1) if work.sign(product) < 0 else (work.sign(middle),) * 2
+    return [(middle + side * work.sqrt(gap), sign) for side, sign in zip((1, -1), signs, strict=True)]
+
+
+def _roots(work: Working, polynomial: Polynomial) -> Iterator[tuple[Expr, mpmath.mpf | mpmath.mpc]]:
+    """The real roots and one of each complex pair, in the arrangement that the values, or typical ones, give."""
+    trial = sample(work.block.setup, (*work.block.assumed, *work.conditions))
+    if trial is None:
+        raise Unsolved
+    coefficients = [shorten(coefficient) for coefficient in reversed(polynomial)]
+    numbers = Numbers(trial.values)
+    values = [numbers.rounded(coefficient) for coefficient in coefficients]
+    found = [PolynomialRoot(j, *values)._to_mpmath(100, allow_ints=False) for j in range(1, len(values))]
+    if any(map(mpmath.isnan, found)) or len(set(found)) < len(found):
+        raise Unsolved
+    real_count = sum(number.imag == 0 for number in found)
+    for index, number in zip(count(1), found):
+        root = PolynomialRoot(index, *coefficients)
+        height = sympy.im(root, evaluate=False)
+        if root.free_symbols and index in (real_count, real_count + 1):
+            work.require(sympy.Gt(height, 0, evaluate=False) if number.imag else equation(height, S.Zero))
+        if number.imag >= 0:
+            yield root, number
