@@ -14,7 +14,7 @@ from mechsym.derive.newton.routes import ROUTES
 from mechsym.derive.newton.table import Table
 from mechsym.derive.newton.world import World
 from mechsym.errors import MechsymError, suggestion
-from mechsym.model.model import Model
+from mechsym.model.model import Model, check_size
 from mechsym.notation.symbols import order
 
 KEYS = ("bodies", "forces", "torques", "links", "route")
@@ -56,6 +56,7 @@ def _read(top: Table) -> Mechanism:
     world = World(top.entries, tables, count_dimensions(list(tables.values())), upright)
     for name, table in tables.items():
         world.bodies[name] = read_body(table, name, world)
+    check_size(len(world.speeds))
     if not world.speeds:
         raise bodies.refusal("nothing can move. Name the coordinates that the positions depend on.")
     stated = [(table, FORCES) for table in top.tables("forces")] + [

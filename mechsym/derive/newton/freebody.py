@@ -64,7 +64,11 @@ class FreeBody:
     @cached_property
     def loads(self) -> tuple[Load, ...]:
         """Every force of the free-body diagram."""
-        pressing = (load for rider in self.carried for load in rider.pressing_on(self.body))
+        pressing = (
+            load.reversed_on(rider.body.support.base)
+            for rider in self.carried
+            for load in rider.contact_loads
+        )
         return (*self.applied, *self.tied, *self.contact_loads, *pressing)
 
     @cached_property
@@ -72,11 +76,22 @@ class FreeBody:
         """Whether `loads` names every force, which it cannot where the user placed a body."""
         return all(free.body.support.known_forces for free in (self, *self.carried))
 
-    def pressing_on(self, base: Body) -> Iterable[Load]:
-        says = (f"acts back on it, equal and opposite to that on {self.body.name}, by Newton's third law",)
-        point = self.body.support.base.position
-        for load in self.contact_loads:
-            yield replace(load, body=base.name, vector=-load.vector, point=point, says=says, reaction=True)
+    @cached_property
+    def brief(self) -> FreeBody:
+        """The same body in its support's shorthand, for showing."""
+        support = self.body.support
+        directions = tuple(direction.brief or direction for direction in support.directions)
+        contacts = tuple(replace(c, direction=c.direction.brief or c.direction) for c in support.contacts)
+        acceleration = support.brief_acceleration or self.body.acceleration
+        support = replace(support, directions=directions, contacts=contacts)
+        return replace(self, body=replace(self.body, support=support, acceleration=acceleration))
+
+    def resolved(self, load: Load, direction: Direction) -> Expr:
+        support = self.body.support
+        for contact in support.contacts:
+            if contact.label == load.label and contact.direction in support.directions:
+                return load.label if contact.direction == direction else sympy.S.Zero
+        return self.along(load.vector, direction)
 
     def _load_of(self, contact: Contact) -> Load:
         vector, point = contact.direction.unit * contact.label, self.body.position + contact.arm

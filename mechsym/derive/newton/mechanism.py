@@ -119,13 +119,20 @@ class Mechanism:
         ]
         pushes += [(wall.multiplier, wall.gap) for wall in self.walls]
         for _, friction in self._frictions:
-            pushes += zip(sliding_forces(friction), friction.slip, strict=True)
+            pushes += zip(self._written(friction), friction.slip, strict=True)
         speeds = self.world.speeds
         rates = [(size, expr if expr.has(*speeds) else self.world.rate(expr)) for size, expr in pushes]
         return [
             sympy.Add(*(size * rate.diff(speed) for size, rate in rates if rate.has(speed)))
             for speed in speeds
         ]
+
+    def _written(self, friction: Friction) -> tuple[Expr, ...]:
+        """Coulomb's law for sliding along a straight line; on a curve it reads better under its name."""
+        slip, *others = friction.slip
+        if others or slip.has(*self.world.positions):
+            return friction.forces
+        return (-friction.kinetic * sympy.sign(slip),)
 
     def with_reactions(self, balances: Iterable[Eq]) -> tuple[Eq, ...]:
         """The equations along the speeds, completed with the reactions and with what else must hold."""
@@ -141,12 +148,3 @@ def kinetic_energy(free: FreeBody) -> Expr:
     body = free.body
     turning = body.attitude.spin.dot(body.own_momentum) if body.attitude else S.Zero
     return body.mass * free.speed_squared / 2 + free.neat(turning) / 2
-
-
-def sliding_forces(friction: Friction) -> list[Expr]:
-    """Coulomb's law while the body slides: full size, against the slip."""
-    if len(friction.slip) == 1:
-        signed = (f for f in sympy.Mul.make_args(friction.slip[0]) if not f.is_positive)
-        return [-friction.kinetic * sympy.sign(sympy.Mul(*signed))]
-    speed = sympy.sqrt(sympy.Add(*(part**2 for part in friction.slip)))
-    return [-friction.kinetic * part / speed for part in friction.slip]

@@ -9,10 +9,19 @@ from sympy import Basic, Expr, S, Symbol
 
 from mechsym.derive.newton.vectors import ZERO, Axes, Vec, resolve
 from mechsym.model import scene
-from mechsym.model.model import Output, Wall
+from mechsym.model.model import Wall
 from mechsym.model.steps import Step
 
 Words = tuple[str | Basic, ...]
+
+
+def called(body: str) -> str:
+    """A body's name in a sentence: the block, but body A."""
+    return (
+        f"the {body}"
+        if len(body) > 2 and body.replace(" ", "").isalpha() and body.islower()
+        else f"body {body}"
+    )
 
 
 @dataclass(frozen=True)
@@ -44,6 +53,21 @@ class Load:
     reaction: bool = False
     """Whether it is the other half of a pair, by Newton's third law."""
 
+    def reversed_on(self, source: Anchor) -> Load:
+        says = f"acts back on it, equal and opposite to that on {called(self.body)}, by Newton's third law"
+        potential = None if self.potential is None else S.Zero
+        return Load(
+            str(source.body),
+            self.name,
+            self.label,
+            -self.vector,
+            source.position,
+            (says,),
+            potential=potential,
+            torque=self.torque,
+            reaction=True,
+        )
+
 
 @dataclass(frozen=True)
 class Direction:
@@ -53,6 +77,8 @@ class Direction:
     subscript: str
     vector: Vec
     length: Expr = S.One
+    brief: Direction | None = None
+    """The same in the support's shorthand, for the working."""
 
     @property
     def unit(self) -> Vec:
@@ -112,10 +138,12 @@ class Support:
     """Set where the support turns the body."""
     radius: Expr | None = None
     start: Mapping[Symbol, Expr] = field(default_factory=dict)
-    outputs: Mapping[Symbol, Output] = field(default_factory=dict)
     drawn: tuple[scene.Link | scene.Surface | scene.Marker, ...] = ()
     drawn_axes: tuple[Vec, ...] = ()
     """How a body with no attitude sits on it."""
+    shorthand: tuple[Step, ...] = ()
+    """Defines the names that keep the working short, such as the angle of a curve."""
+    brief_acceleration: Vec | None = None
     known_forces: bool = True
     """False where the user placed the body, and so did not say what holds it."""
 

@@ -41,7 +41,6 @@ class Quantities:
             self._pair()
 
     def _supports(self, free: FreeBody) -> None:
-        self.outputs |= free.body.support.outputs
         for contact in free.body.support.contacts:
             meaning = self.world.described(contact.name, free.body.name, "on")
             working = step(work=partial(contact_steps, free, contact) if contact.value is None else ())
@@ -52,7 +51,11 @@ class Quantities:
             tension = tie.constraint.multiplier
             meaning = "tension" if len(self.mechanism.ties) == 1 else f"tension of link {number}"
             self.outputs[tension] = Output(tension, meaning, FORCE, tie.step)
-        loads = [load for load in self.mechanism.loads if not load.reaction]
+        loads = [
+            load
+            for load in self.mechanism.loads
+            if not (load.reaction or load.label in self.world.formulas.used)
+        ]
         meanings = [
             self.world.described(load.name, load.body, "of" if load.name == "weight" else "on")
             for load in loads
@@ -60,7 +63,9 @@ class Quantities:
         counts = Counter(meanings)
         for load, meaning in zip(loads, meanings, strict=True):
             if len(loads) <= MOST_NAMED_FORCES or load.label in self.world.labels:
-                size = load.vector.norm() if load.size is None else load.size
+                size = (
+                    sympy.sqrt(sympy.factor_terms(load.vector.square())) if load.size is None else load.size
+                )
                 working = step(
                     f"The {load.name} ", load.label, " ", *load.says, ".", show=[equation(load.label, size)]
                 )
@@ -117,7 +122,7 @@ class Quantities:
                 "L",
                 "angular momentum",
                 orbital + spin,
-                "About the origin, add up r ∧ p and each spin.",
+                "Add up r ∧ p about the origin, and each spin.",
             )
         ]
         if spin:
@@ -147,7 +152,7 @@ class Quantities:
     def _pair(self) -> None:
         first, second = (free.body for free in self.mechanism.free_bodies)
         reduced = first.mass * second.mass / (first.mass + second.mass)
-        why = "Under a force between them, the separation of two bodies moves like one body of the reduced mass."
+        why = "Under a force between them, the separation of two bodies moves like one body of this mass."
         self._add("mu", "reduced mass", reduced, MASS, why)
         distance = (first.position - second.position).norm()
         self._add("d", "separation", distance, LENGTH, "The distance between their centres is")

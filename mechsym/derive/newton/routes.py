@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 import sympy
-from sympy import Eq, Expr, S
+from sympy import Eq, Expr
 from sympy.core.function import AppliedUndef
 
 from mechsym.derive.algebra import factored
@@ -13,41 +13,33 @@ from mechsym.derive.lagrange import Energies, lagrange_equations
 from mechsym.derive.newton import working
 from mechsym.derive.newton.mechanism import Mechanism
 from mechsym.errors import MechsymError
+from mechsym.model.building import split
 from mechsym.model.model import Model
 from mechsym.model.steps import sequence, step
 from mechsym.notation.symbols import equation, symbol
 
-MOST_SOLVED = 3
-"""Up to this many uncoupled equations are also shown solved for their accelerations."""
+MOST_SOLVED, LONGEST_SOLVED = 3, 40
+"""Uncoupled equations, up to this many and this long, are also shown solved for their accelerations."""
 
 
 def by_newton(mechanism: Mechanism) -> Model:
     world = mechanism.world
-    at_rest = dict.fromkeys(world.speeds.values(), S.Zero)
-    mass = tuple(_inertia_row(mechanism, law) for law in mechanism.inertial)
-    _require_inertia(mechanism, mass)
     laws = list(zip(mechanism.inertial, mechanism.applied, strict=True))
-    force = tuple(applied - needed.xreplace(at_rest) for needed, applied in laws)
+    mass, unforced = split(mechanism.inertial, list(world.speeds.values()))
+    _require_inertia(mechanism, mass)
+    force = tuple(applied + rest for applied, rest in zip(mechanism.applied, unforced, strict=True))
     equations = mechanism.with_reactions(equation(*law) for law in laws)
-    has_reactions = any(free.body.support.contacts or not free.is_complete for free in mechanism.free_bodies)
+    has_reactions = any(free.contact_loads or not free.is_complete for free in mechanism.free_bodies)
     derivation = sequence(
         *(
             step(work=partial(working.free_body_steps, free, world.dimensions))
             for free in mechanism.free_bodies
         ),
         *(tie.step for tie in mechanism.ties),
-        working.conclusion(equations, has_reactions, _solved(mechanism, mass, force)),
+        working.conclusion(equations, has_reactions and not mechanism.walls, _solved(mechanism, mass, force)),
     )
     positions, rates = tuple(world.positions), tuple(world.positions.values())
     return Model(positions, tuple(world.speeds), rates, mass, force, equations, derivation)
-
-
-def _inertia_row(mechanism: Mechanism, law: Expr) -> tuple[Expr, ...]:
-    row = dict.fromkeys(mechanism.world.speeds.values(), S.Zero)
-    for term in sympy.Add.make_args(law):
-        for acceleration in term.free_symbols & row.keys():
-            row[acceleration] += term.diff(acceleration)
-    return tuple(row.values())
 
 
 def _require_inertia(mechanism: Mechanism, mass: Sequence[Sequence[Expr]]) -> None:
@@ -62,7 +54,13 @@ def _require_inertia(mechanism: Mechanism, mass: Sequence[Sequence[Expr]]) -> No
 def _solved(mechanism: Mechanism, mass: Sequence[Sequence[Expr]], force: Sequence[Expr]) -> list[Eq]:
     accelerations = list(mechanism.world.speeds.values())
     uncoupled = all((entry != 0) == (i == j) for i, row in enumerate(mass) for j, entry in enumerate(row))
-    if len(mass) > MOST_SOLVED or not uncoupled or mechanism.ties or mechanism.walls:
+    if (
+        len(mass) > MOST_SOLVED
+        or not uncoupled
+        or mechanism.ties
+        or mechanism.walls
+        or sympy.count_ops(force) > LONGEST_SOLVED
+    ):
         return []
     totals = (applied + reaction for applied, reaction in zip(force, mechanism.reactions, strict=True))
     shares = (

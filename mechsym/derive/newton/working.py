@@ -3,49 +3,41 @@
 from collections.abc import Iterator, Sequence
 
 import sympy
-from sympy import Eq, Expr, Symbol
+from sympy import Eq, Symbol
 
 from mechsym.derive.newton.freebody import FreeBody
-from mechsym.derive.newton.parts import Contact, Direction, Load, Rubbing
+from mechsym.derive.newton.parts import Contact, Direction, Load, Rubbing, called
 from mechsym.derive.newton.vectors import Vec
 from mechsym.model.steps import Step, step
 from mechsym.notation.symbols import equation, symbol
 
 
 def placement(free: FreeBody, dimensions: int) -> Step:
-    body = free.body
+    body, name = free.body, called(free.body.name)
     position = tuple(body.position)[:dimensions]
-    shown = [] if free.is_cartesian else [equation(symbol("r"), sympy.Tuple(*position))]
-    words: tuple[str | Expr, ...] = (f"The {body.name}, of mass ", body.mass, ", ", *body.support.says)
-    if free.is_cartesian:
-        words += (", at ", position[0] if dimensions == 1 else sympy.Tuple(*position))
-    return step(
-        *words,
-        ". Its centre is at" if shown else ".",
-        show=shown,
-        work=body.attitude.steps if body.attitude else (),
-    )
+    where = position[0] if dimensions == 1 else sympy.Tuple(*position)
+    words = (name[0].upper() + name[1:], ", of mass ", body.mass, ", ", *body.support.says)
+    turning = body.attitude.steps if body.attitude else ()
+    if all(part.is_Atom for part in position):
+        return step(*words, ". Its position is ", where, ".", work=turning)
+    return step(*words, ". Its position is", show=[equation(symbol("r"), where)], work=turning)
 
 
-def free_body_steps(free: FreeBody, dimensions: int) -> Iterator[Step]:
+def free_body_steps(exact: FreeBody, dimensions: int) -> Iterator[Step]:
+    free, body = exact.brief, exact.brief.body
     yield placement(free, dimensions)
-    body = free.body
+    yield from body.support.shorthand
     if free.loads:
-        yield step(
-            f"Name each force on the {body.name}, and resolve it.",
-            work=[_named(free, load) for load in free.loads],
-        )
+        named = [_named(free, load) for load in free.loads]
+        yield step(f"Name each force on {called(body.name)}, and resolve it.", work=named)
     else:
-        yield step(f"No force acts on the {body.name}.")
+        yield step(f"No force acts on {called(body.name)}.")
     if not free.is_complete:
         acceleration = sympy.Tuple(*tuple(body.acceleration.map(free.neat))[:dimensions])
-        yield step(
-            "Differentiate its position twice for its acceleration.",
-            show=[equation(symbol("a"), acceleration)],
-        )
+        yield step("Differentiate its position twice.", show=[equation(symbol("a"), acceleration)])
         return
     for direction in body.support.directions:
-        yield step(f"Apply Newton's second law {direction.words}.", show=[_second_law(free, direction)])
+        yield _second_law(free, direction)
     if body.attitude and not body.attitude.steered:
         yield _moments(free, dimensions)
     for rubbing in body.support.rubbing:
@@ -53,14 +45,14 @@ def free_body_steps(free: FreeBody, dimensions: int) -> Iterator[Step]:
 
 
 def _named(free: FreeBody, load: Load) -> Step:
-    shown = [] if load.size is None or load.reaction else [equation(load.label, load.size)]
+    shown = [] if load.size is None else [equation(load.label, load.size)]
     if load.torque:
-        if load.size is None:
+        if load.size is None and (load.vector.x != 0 or load.vector.y != 0):
             shown.append(equation(load.label, sympy.Tuple(*load.vector)))
     else:
-        parts = [(d, free.along(load.vector, d)) for d in free.body.support.directions]
-        if sum(part != 0 for _, part in parts) > 1 or not (shown or load.vector.free_symbols & {load.label}):
-            shown += [equation(_component(load.label, d), part) for d, part in parts if part != 0]
+        parts = [(d, part) for d in free.body.support.directions if (part := free.resolved(load, d)) != 0]
+        if len(parts) > 1 or not (shown or load.label in load.vector.free_symbols):
+            shown += [equation(_component(load.label, direction), part) for direction, part in parts]
     return step(f"The {load.name} ", load.label, " ", *load.says, ".", show=shown)
 
 
@@ -68,9 +60,10 @@ def _component(label: Symbol, direction: Direction) -> Symbol:
     return symbol(f"{label.name}{'' if '_' in label.name else '_'}{direction.subscript}")
 
 
-def _second_law(free: FreeBody, direction: Direction) -> Eq:
-    forces = (free.along(load.vector, direction) for load in free.loads if not load.torque)
-    return equation(free.along(free.force_needed, direction), sympy.Add(*forces))
+def _second_law(free: FreeBody, direction: Direction) -> Step:
+    forces = sympy.Add(*(free.resolved(load, direction) for load in free.loads if not load.torque))
+    law = equation(free.along(free.force_needed, direction), forces)
+    return step(f"Apply Newton's second law {direction.words}.", show=[law])
 
 
 def _moments(free: FreeBody, dimensions: int) -> Step:
@@ -97,23 +90,26 @@ def _coulomb(free: FreeBody, rubbing: Rubbing) -> Step:
             sympy.Le(size, rubbing.static * pressure, evaluate=False),
             ".",
         ),
-        show=[equation(normal.label, free.contact_values[normal.label])] if normal.value is None else [],
+        show=[equation(normal.label, free.contact_values[normal.label])]
+        if normal.value is None and not rubbing.two_sided
+        else [],
     )
 
 
-def contact_steps(free: FreeBody, contact: Contact) -> Iterator[Step]:
+def contact_steps(exact: FreeBody, contact: Contact) -> Iterator[Step]:
     """How one support force is found."""
-    direction = contact.direction
+    free, direction = exact.brief, contact.direction.brief or contact.direction
     if free.is_complete:
-        acting = [load for load in free.loads if not load.torque and free.along(load.vector, direction) != 0]
+        yield from free.body.support.shorthand
+        acting = [load for load in free.loads if not load.torque and free.resolved(load, direction) != 0]
         yield step(f"These forces act {direction.words}.", work=[_named(free, load) for load in acting])
-        yield step(f"Apply Newton's second law {direction.words}.", show=[_second_law(free, direction)])
-    value = equation(contact.label, free.contact_values[contact.label])
+        yield _second_law(free, direction)
+    value = equation(contact.label, exact.contact_values[contact.label])
     yield step(f"The {contact.name} is whatever makes up the balance.", show=[value])
 
 
 def conclusion(equations: Sequence[Eq], has_reactions: bool, solved: Sequence[Eq]) -> Step:
     says = "The equations of motion are" if len(equations) > 1 else "The equation of motion is"
     if has_reactions:
-        says = "Combine the laws along each way the system can move, so that forces that do no work drop out."
+        says = "Forces that do no work drop out along each way the system can move. " + says
     return step(says, show=equations, work=[step("Divide by the inertia.", show=solved)] if solved else ())

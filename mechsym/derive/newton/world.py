@@ -42,7 +42,8 @@ class World:
         self.labels: dict[Symbol, str] = {}
         """Names of forces and other results, with the place that asked for each."""
         self.formulas = Formulas(vocabulary, dimensions, self.positions)
-        self._taken = {TIME, *self.formulas.mentioned}
+        self._taken = {TIME, *self.formulas.mentioned} - {symbol("v")}
+        self.numbers = {name: number for number, name in enumerate(self.suffixes, 1)}
 
     @property
     def right(self) -> Vec:
@@ -124,8 +125,8 @@ class World:
     # Names
 
     def subscripted(self, stem: str, body: str | None) -> str:
-        """W for the only body, and W_block where there are several."""
-        return stem if body is None or len(self.suffixes) == 1 else f"{stem}_{self.suffixes[body]}"
+        """x for the only body, and x_block where there are several."""
+        return stem if body is None or len(self.suffixes) == 1 else _joined(stem, self.suffixes[body])
 
     def described(self, words: str, body: str, link: str = "of") -> str:
         return words if len(self.suffixes) == 1 else f"{words} {link} {body}"
@@ -138,18 +139,21 @@ class World:
                 raise table.refusal(f"{chosen} already names another force. Choose another name.", key)
             self.labels[chosen] = table.place_of(key)
             return chosen
-        usual = symbol(self.subscripted(stem, body))
-        chosen = fresh(usual.name, self._taken) if usual in self._taken else usual
-        self._taken.add(chosen)
-        return chosen
+        several = body is not None and len(self.suffixes) > 1
+        usual = symbol(_joined(stem, str(self.numbers[str(body)])) if several else stem)
+        if usual in self._taken or usual in self.formulas.used:
+            usual = fresh(usual.name, self._taken | self.formulas.used)
+        self._taken.add(usual)
+        return usual
 
     def add_output(
         self, stem: str, meaning: str, expr: Expr, dimension: Dimension, why: str, body: str | None = None
-    ) -> None:
+    ) -> Symbol:
         """A named quantity; `why` is the one sentence of its working."""
-        label = self.label(stem, body)
+        label = self.label(self.subscripted(stem, body))
         meaning = self.described(meaning, body) if body else meaning
         self.outputs[label] = Output(expr, meaning, dimension, step(why, show=[equation(label, expr)]))
+        return label
 
     def names(self, table: Table, key: str) -> list[Symbol]:
         with table.reading(key) as value:
@@ -294,6 +298,10 @@ class World:
                 "a point may depend on t, but not on a coordinate. Name the body instead.", key
             )
         return Anchor(position)
+
+
+def _joined(stem: str, subscript: str) -> str:
+    return stem + subscript if "_" in stem and subscript.isdigit() else f"{stem}_{subscript}"
 
 
 def _suffix(name: str, number: int) -> str:

@@ -46,7 +46,7 @@ def read_loads(table: Table, kinds: Mapping[str, Kind], world: World) -> Iterato
     if "symbol" in table and len(bodies) > 1:
         raise table.refusal("one symbol cannot name the forces on several bodies.", "symbol")
     for index, body in enumerate(bodies):
-        for load in kind.loads(Target(table, body, world, bodies[:index])):
+        for load in kind.loads(Target(table, body, world, bodies[:index], len(bodies) > 1)):
             if load.source and load.source.body == body.name:
                 raise table.refusal(f"{body.name} cannot act on itself. Name another body, or a point.")
             load = _switched(load, world.condition(table, "while", body), world) if "while" in table else load
@@ -56,16 +56,7 @@ def read_loads(table: Table, kinds: Mapping[str, Kind], world: World) -> Iterato
 def with_reaction(load: Load) -> Iterator[Load]:
     yield load
     if load.source and load.source.body:
-        yield replace(
-            load,
-            body=load.source.body,
-            vector=-load.vector,
-            point=load.source.position,
-            says=(f"acts back on it, equal and opposite to that on {load.body}, by Newton's third law",),
-            potential=None if load.potential is None else sympy.S.Zero,
-            source=None,
-            reaction=True,
-        )
+        yield load.reversed_on(load.source)
 
 
 def targets(table: Table, world: World, kind: Kind | None = None) -> list[Body]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from sympy import Expr
 
 from mechsym.derive.newton.forces.kind import Kind, Target, charged, every_body
-from mechsym.derive.newton.parts import Anchor, Body, Load
+from mechsym.derive.newton.parts import Anchor, Body, Load, called
 from mechsym.model.scene import Marker
 from mechsym.notation.dimension import CHARGE, FORCE, LENGTH, MASS, Dimension
 
@@ -41,12 +41,13 @@ def _central(on: Target, source: Anchor, strength: Expr, attractive: bool, name:
     direction, distance = on.line_from(source)
     outward = -strength if attractive else strength
     if source.body and len(on.world.bodies) > 2:
-        name, stem = f"{name} of {source.body}", f"F_{on.world.suffixes[source.body]}"
+        name, stem = f"{name} of {source.body}", f"F_{on.world.numbers[source.body]}on"
+    end = called(source.body) if source.body else "the centre"
     return on.load(
         name,
         stem,
         direction * (outward / distance**2),
-        (f"acts {'toward' if attractive else 'away from'} {source.body or 'the centre'}",),
+        (f"acts toward {end}" if attractive else f"is counted positive away from {end}",),
         size=strength / distance**2,
         potential=None if on.world.moves(strength) else outward / distance,
         source=source,

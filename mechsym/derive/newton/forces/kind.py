@@ -21,6 +21,8 @@ class Target:
     world: World
     earlier: Sequence[Body] = ()
     """The bodies that the same table has been applied to before."""
+    shared: bool = False
+    """Whether it is applied to several, whose forces then need subscripts."""
 
     @property
     def point(self) -> Vec:
@@ -72,7 +74,17 @@ class Target:
         torque: bool = False,
     ) -> Load:
         """`name` and `stem` are what a book would call it, unless the table says otherwise."""
-        label = self.world.label(stem, self.body.name, self.table, "symbol")
+        if size is None and self.world.dimensions == 1:
+            size = vector.x
+        if (
+            size is not None
+            and size.is_Symbol
+            and "symbol" not in self.table
+            and self.world.is_constant(size)
+        ):
+            label, size = size, None
+        else:
+            label = self.world.label(stem, self.body.name if self.shared else None, self.table, "symbol")
         name = self.table.text("name", name)
         return Load(self.body.name, name, label, vector, self.point, says, size, potential, source, torque)
 

@@ -37,9 +37,7 @@ def _spring(on: Target) -> Iterator[Load]:
         direction, distance = on.line_from(end)
         force, energy = direction * (-stiffness * (distance - rest)), stiffness * (distance - rest) ** 2 / 2
     on.world.add_output("r", "length of the spring", distance, LENGTH, "The spring's length is", on.body.name)
-    says = (
-        "follows Hooke's law along the spring. Counted outward, it is negative when the spring is stretched"
-    )
+    says = "follows Hooke's law along the spring, and is counted positive when it pushes"
     potential = None if on.world.moves(stiffness, rest) else energy
     yield on.load("spring force", "F_s", force, (says,), -stiffness * (distance - rest), potential, end)
 

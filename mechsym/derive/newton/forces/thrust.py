@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sympy import cos, sin
 
 from mechsym.derive.newton.forces.kind import Kind, Target
-from mechsym.derive.newton.parts import Load, Words
+from mechsym.derive.newton.parts import Load, Words, called
 from mechsym.derive.newton.vectors import Vec
 from mechsym.model.scene import Marker
 from mechsym.notation.dimension import ANGLE, FORCE
@@ -21,7 +21,9 @@ def _aim(on: Target) -> tuple[Vec, Words]:
         target = world.anchor(on.table, "towards")
         if target.body is None:
             world.drawn.append(Marker("target", world.flat(target.position)))
-        return -on.line_from(target)[0], (f"points at {target.body or 'the target'}",)
+        return -on.line_from(target)[0], (
+            f"points at {called(target.body) if target.body else 'the target'}",
+        )
     if aim == "heading":
         if world.dimensions != 2:
             raise on.table.refusal("one angle gives a direction only in the plane. Use along.", "heading")

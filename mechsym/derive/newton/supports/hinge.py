@@ -17,7 +17,13 @@ def _read(on: Table, seat: Seat, world: World) -> Support:
     offset = world.vector(on, "at", LENGTH) - read_build(seat.table, world).centre if "at" in on else ZERO
     arm = combine(seat.attitude.axes, offset)
     contacts = tuple(
-        Contact(f"hinge force {d.words}", world.label(f"H_{d.subscript}", seat.body), d, "holds it", arm=arm)
+        Contact(
+            f"hinge force {d.words}",
+            world.label(f"H_{d.subscript}", seat.body),
+            d,
+            "holds it in place",
+            arm=arm,
+        )
         for d in world.directions
     )
     return Support(

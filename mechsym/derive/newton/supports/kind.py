@@ -54,5 +54,14 @@ def read_friction(
         alone = len(tangents) == 1
         label = world.label("f" if alone else f"f_{tangent.subscript}", seat.body)
         name = "friction force" if alone else f"friction force {tangent.words}"
-        along.append(Contact(name, label, tangent, f"is counted positive {tangent.words}", label, arm))
+        along.append(
+            Contact(
+                name,
+                label,
+                tangent,
+                "is counted positive" + (f" {tangent.words}" if alone else " that way"),
+                label,
+                arm,
+            )
+        )
     return (Rubbing(normal, tuple(along), kinetic, static, two_sided, wall),)
