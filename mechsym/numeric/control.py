@@ -1,0 +1,240 @@
+"""One attempt at a step, as a function from the record of a run to its next record.
+
+It is the same for one run and for a vector of them: error control, the end of the run, and the guards.
+"""
+
+import math
+import operator
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+import sympy
+from sympy import Expr
+
+from mechsym.numeric.assembly import Function
+from mechsym.numeric.dynamics import Dynamics
+from mechsym.numeric.endings import Ending
+from mechsym.numeric.graph import (
+    EPSILON,
+    Number,
+    apply,
+    is_finite,
+    largest,
+    negation,
+    smallest,
+    sqrt,
+    vector,
+    where,
+)
+from mechsym.numeric.methods import Method
+from mechsym.numeric.sensitivity import spreads
+from mechsym.numeric.watch import Reader, Watch, first_watch, is_imminent, judge, next_watch, passed
+
+RUNNING, FINISHED, STALLED, PAUSED, FIRED = 0.0, 1.0, 2.0, 3.0, 4.0
+"""The status of a run. Guard number i gives FIRED + i; of guards that fire together, the last counts."""
+
+STATUS, STEPS, ATTEMPTS, NEXT_STEP, CUT, NOW, STATE = range(7)
+"""The slots of a record. The state is followed by its rate, its peaks and the watches."""
+
+
+class Settings(NamedTuple):
+    """Parameters of the compiled code, after the model's own."""
+
+    start: Number
+    end: Number
+    tolerance: Number
+    step: Number
+    """The fixed step; or, for an adaptive method, the longest."""
+    damping: Number
+    """A factor on the speeds at every whole fixed step."""
+    attempts: Number = math.inf
+    """After so many, the run is paused."""
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """All that decides what is compiled, besides the model."""
+
+    method: Method | None
+    """None where another solver supplies each trial state, as inputs after the record."""
+    guards: tuple[Expr, ...] = ()
+    endings: tuple[Ending, ...] = ()
+    """Numbered after the guards."""
+    normalise: bool = True
+    noisy: bool = False
+    """Whether to work out the rounding in the rates at each step, and not to chase errors below it."""
+
+    @property
+    def watched(self) -> tuple[Expr, ...]:
+        return self.guards + tuple(ending.expr for ending in self.endings)
+
+
+class Record(NamedTuple):
+    status: Number
+    steps: Number
+    attempts: Number
+    next_step: Number
+    cut: Number
+    """A shorter step that a guard asked for; else infinite."""
+    t: Number
+    y: np.ndarray
+    rate: np.ndarray
+    peaks: np.ndarray
+    watches: Sequence[Watch]
+
+    def slots(self) -> list[Number]:
+        return [
+            *self[:STATE],
+            *self.y,
+            *self.rate,
+            *self.peaks,
+            *(x for watch in self.watches for x in watch),
+        ]
+
+
+class Trial(NamedTuple):
+    y: np.ndarray
+    accurate: Number
+    next_step: Number
+
+
+class Controller:
+    def __init__(self, dynamics: Dynamics, scheme: Scheme) -> None:
+        self.dynamics, self.scheme, self.graph = dynamics, scheme, dynamics.graph
+        self.settings = Settings(*(self.graph.parameter() for _ in Settings._fields))
+        self.read = Reader(dynamics, scheme.watched, self.settings.tolerance)
+        self.is_fixed = scheme.method is not None and scheme.method.estimate is None
+
+    def begin(self) -> Function:
+        """From a state to the first record."""
+        given, t = self.graph.inputs(self.dynamics.size), self.settings.start
+        y = self.dynamics.project(t, given, normalise=self.scheme.normalise)
+        rate, peaks = self.dynamics.rate(t, y), abs(y)
+        readings, guards = self.read(t, y, peaks), len(self.scheme.guards)
+        sides = [1.0] * guards + [0.0 if ending.either_side else 1.0 for ending in self.scheme.endings]
+        watches = list(map(first_watch, readings, sides))
+        status = where(t < self.settings.end, where(is_finite(*y, *rate), RUNNING, STALLED), FINISHED)
+        for i in range(guards, len(watches)):
+            status = where(watches[i].floor < -readings[i].band, FIRED + i, status)
+        record = Record(status, 0.0, 0.0, self._first_step(y, rate), math.inf, t, y, rate, peaks, watches)
+        return Function(given, record.slots())
+
+    def _first_step(self, y: np.ndarray, rate: np.ndarray) -> Number:
+        """A small part of the time in which the acceleration matters."""
+        split = self.dynamics.positions
+        position, speed, acceleration = (
+            largest(0.0, *abs(part)) for part in (y[:split], y[split:], rate[split:])
+        )
+        slowness = apply("div", 1.0, acceleration)
+        time = largest(speed * slowness, sqrt(position * slowness))
+        longest = self._longest_step(self.settings.start)
+        return smallest(where(time > 0, time / 16, longest / 16), longest)
+
+    def _longest_step(self, t: Number) -> Number:
+        """Free flight allows any step, but one too long could pass over a brief force or a narrow hill."""
+        settings = self.settings
+        return where(settings.step < math.inf, settings.step, (t - settings.start) / 8 + 1 / 64)
+
+    def attempt(self) -> Function:
+        graph, size, settings = self.graph, self.dynamics.size, self.settings
+        watches = [Watch(*graph.inputs(len(Watch._fields))) for _ in self.scheme.watched]
+        old = Record(*graph.inputs(STATE), *(graph.inputs(size) for _ in range(3)), watches)  # type: ignore[call-arg]
+        supplied = graph.inputs(0 if self.scheme.method else size)
+        self.dynamics.remember(old.t, old.y, old.rate)
+
+        goal = smallest(self._next_grid_time(old.t) if self.is_fixed else old.t + old.next_step, settings.end)
+        is_cut = old.cut < goal - old.t if watches else False
+        h, t = where(is_cut, old.cut, goal - old.t), where(is_cut, old.t + old.cut, goal)
+        trial = self._trial(old, h, is_cut) if self.scheme.method else Trial(supplied, True, old.next_step)
+        new = self._outcome(old, trial, t, h)
+        return Function([*old.slots(), *supplied], new.slots(), stop=new.status > RUNNING)
+
+    def _next_grid_time(self, t: Number) -> Number:
+        """Fixed steps end on multiples of the step, also after an event."""
+        step, end = self.settings.step, self.settings.end
+        goal = (apply("floor", t / step + 1e-6) + 1) * step
+        return where(goal > end - 1e-6 * step, end, goal)
+
+    def _trial(self, old: Record, h: Number, is_cut: Number) -> Trial:
+        dynamics, method, normalise = self.dynamics, self.scheme.method, self.scheme.normalise
+        assert method is not None
+        if method.estimate is None:
+            y = dynamics.step(method, old.t, old.y, h, normalise)
+            y[dynamics.positions :] *= apply("pow", self.settings.damping, h / self.settings.step)
+            return Trial(y, is_finite(*y), 0.0)
+        y, square_error = method.estimate(dynamics, old.t, old.y, h, lambda y: self._square_norm(old, y, h))
+        # NaN has the bits of a huge number, so a step into the undefined is cut as far as any.
+        growth = largest(smallest(0.85 * apply("rough_inverse_root", abs(square_error)), 8.0), 0.1)
+        accurate = square_error <= 1
+        next_step = where(accurate & is_cut, old.next_step, h * growth)
+        return Trial(
+            dynamics.project(old.t + h, y, normalise=normalise),
+            accurate,
+            smallest(next_step, self._longest_step(old.t)),
+        )
+
+    def _square_norm(self, old: Record, errors: np.ndarray, h: Number) -> Number:
+        """Each error against its own variable's size, so that no choice of units matters."""
+        split, tolerance = self.dynamics.positions, self.settings.tolerance
+        sizes = abs(old.y) + abs(h * old.rate)
+        # Floors: a thousandth of the variable's peak; for one that has not yet moved, rounding in the others.
+        allowed = tolerance * sizes + largest(tolerance / 1000, EPSILON) * old.peaks
+        for group in (slice(split), slice(split, None)):
+            allowed[group] += largest(0.0, *sizes[group]) * 1e-20 + 1e-100
+        reach = abs(old.rate[split:]) * (h * h)
+        if self.dynamics.model.is_second_order:
+            allowed[:split] += tolerance * reach
+        if self.scheme.noisy:
+            noise = vector(spreads(self.dynamics.open_rate(old.t, old.y), {})) * (4 * EPSILON * h)
+            allowed += noise
+            allowed[:split] += h * (noise[split:] if self.dynamics.model.is_second_order else 0.0)
+        ratios = errors * (1 / allowed)
+        return sum(ratios * ratios)
+
+    def _outcome(self, old: Record, trial: Trial, t: Number, h: Number) -> Record:
+        """The record after a trial step, which its error or a guard may refuse."""
+        settings, rate = self.settings, self.dynamics.rate(t, trial.y)
+        valid = trial.accurate & (True if self.is_fixed else is_finite(*rate))
+        peaks = where(valid, vector(map(largest, old.peaks, abs(trial.y))), old.peaks)
+        instant = 2 * EPSILON * abs(old.t) + 1e-150
+        next_step = where(valid, trial.next_step, smallest(trial.next_step, h / 2))
+        status = where(negation(valid) & (next_step <= instant), STALLED, RUNNING)
+
+        readings = self.read(t, trial.y, peaks)
+        insides = self.read.inside(old.t, h, (old.y, old.rate, trial.y, rate))
+        verdicts = [judge(*seen, h, instant) for seen in zip(old.watches, readings, insides, strict=True)]
+        soon = 10 * settings.tolerance * (old.t - settings.start) + 64 * instant
+        provisos = [sympy.true] * len(self.scheme.guards) + [
+            ending.provided for ending in self.scheme.endings
+        ]
+        kept = []
+        for i, allowed in enumerate(self.dynamics.formulas(provisos, old.t, old.y)):
+            watch, verdict = old.watches[i], verdicts[i]
+            fires = (valid & verdict.fires) | (negation(valid) & is_imminent(watch, soon))
+            status = where(fires & allowed, FIRED + i, status)
+            kept.append(where(fires & negation(allowed), vector(passed(watch, verdict)), watch))
+        fraction = smallest(math.inf, *(verdict.fraction for verdict in verdicts))
+
+        running = apply("eq", old.status, RUNNING)
+        objections = reduce(operator.or_, (verdict.fires for verdict in verdicts), fraction < math.inf)
+        taken = running & valid & negation(objections)
+        watches = [
+            Watch(*where(taken, vector(next_watch(watch, reading)), otherwise))
+            for watch, reading, otherwise in zip(old.watches, readings, kept, strict=True)
+        ]
+        status = where((status <= RUNNING) & (old.attempts >= settings.attempts), PAUSED, status)
+        return Record(
+            where(running, where(taken & (t >= settings.end), FINISHED, status), old.status),
+            old.steps + where(taken, 1.0, 0.0),
+            old.attempts + 1,
+            next_step,
+            where(valid, fraction * h, math.inf) if watches else math.inf,
+            where(taken, t, old.t),
+            where(taken, trial.y, old.y),
+            where(taken, rate, old.rate),
+            peaks,
+            watches,
+        )

@@ -1,0 +1,195 @@
+"""Guards, watched by shortening steps.
+
+Over a trial step a guard is modelled by the cubic through its values and slopes at both ends. If that may
+reach zero, the step is refused and a shorter one is aimed at the root or the turning point. So a run lands
+on its event with the full accuracy of the method, and nothing inside a step is passed over.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from sympy import Expr
+
+from mechsym.numeric.dynamics import Dynamics
+from mechsym.numeric.graph import (
+    EPSILON,
+    Number,
+    Routine,
+    apply,
+    is_finite,
+    largest,
+    negation,
+    sign,
+    smallest,
+    sqrt,
+    where,
+)
+from mechsym.numeric.sensitivity import derivatives, spreads
+
+_BAND = 50
+"""Within this many tolerances of zero, a guard cannot be told from zero."""
+_PROBE = 0.382
+"""Where in a step the cubic is checked: a fraction that no period is likely to divide."""
+
+
+class Reading(NamedTuple):
+    """A guard at one moment, with the rounding and the integration error of its value and slope."""
+
+    value: Number
+    slope: Number
+    noise: Number
+    slope_noise: Number
+    band: Number
+    slope_band: Number
+
+
+class Watch(NamedTuple):
+    """What a run remembers of a guard."""
+
+    value: Number
+    slope: Number
+    noise: Number
+    slope_noise: Number
+    side: Number
+    """The sign that the guard has while the run lasts; 0 until it has left zero, if either will do."""
+    floor: Number
+    """Its start value if that was below zero, until it has risen above."""
+    armed: Number
+    """1 once it has been clear of zero, so that coming back counts as a touch."""
+
+
+class Verdict(NamedTuple):
+    fires: Number
+    """Whether the event is at the start of the trial step."""
+    touches: Number
+    fraction: Number
+    """How much of the step to try instead; infinite if the guard has no objection."""
+
+
+class Reader:
+    """Reads all the guards of a run."""
+
+    def __init__(self, dynamics: Dynamics, guards: Sequence[Expr], tolerance: Number) -> None:
+        self._dynamics, self._guards, self._tolerance = dynamics, guards, tolerance
+        self._readings = Routine(dynamics.graph, 1 + 2 * dynamics.size, self._read)
+
+    def __call__(self, t: Number, y: np.ndarray, peaks: np.ndarray) -> list[Reading]:
+        return [Reading(*row) for row in self._readings([t, *y, *peaks]).reshape(-1, len(Reading._fields))]
+
+    def _read(self, inputs: np.ndarray) -> list[Number]:
+        if not self._guards:
+            return []
+        t, (y, peaks) = inputs[0], np.split(inputs[1:], 2)
+        values = self._dynamics.formulas(self._guards, t, y)
+        rates = {t: 1.0, **dict(zip(y, self._dynamics.open_rate(t, y), strict=True))}
+        both = [*values, *derivatives(values, rates)]
+        noises = [4 * EPSILON * size for size in spreads(both, {})]
+        bands = [_BAND * self._tolerance * size for size in spreads(both, dict(zip(y, peaks, strict=True)))]
+        columns = np.array([both, noises, bands], dtype=object).reshape(len(Reading._fields), -1)
+        columns[1:] = [[where(is_finite(x), x, 0.0) for x in column] for column in columns[1:]]
+        return list(columns.T.flat)
+
+    def inside(self, t: Number, h: Number, ends: Sequence[np.ndarray]) -> list[Number]:
+        """The guards part-way through a step, given its first state and rate and its last state and rate."""
+        y, rate, new_y, new_rate = ends
+        state = _cubic(y, h * rate, h * new_rate, new_y - y, _PROBE)
+        return self._dynamics.formulas(self._guards, t + _PROBE * h, state)
+
+
+def _cubic(start: Number, first: Number, last: Number, change: Number, x: Number) -> Number:
+    """At x, the cubic on [0, 1] with the given start, end slopes and change."""
+    return start + x * (first + x * ((3 * change - 2 * first - last) + x * (first + last - 2 * change)))
+
+
+def _cubic_slope(first: Number, last: Number, change: Number, x: Number) -> Number:
+    return first + x * (2 * (3 * change - 2 * first - last) + 3 * x * (first + last - 2 * change))
+
+
+def first_watch(reading: Reading, side: Number) -> Watch:
+    side = _chosen_side(side, reading, reading.noise)
+    value = side * reading.value
+    return Watch(*reading[:4], side, smallest(value, 0.0), where(value > 4 * reading.band, 1.0, 0.0))
+
+
+def next_watch(watch: Watch, reading: Reading) -> Watch:
+    side = _chosen_side(watch.side, reading, reading.band)
+    value = side * reading.value
+    armed = where(value > 4 * reading.band, 1.0, watch.armed)
+    return Watch(*reading[:4], side, where(value > 0, 0.0, watch.floor), armed)
+
+
+def passed(watch: Watch, verdict: Verdict) -> Watch:
+    """The watch after an event that is let go by."""
+    side = where(verdict.touches, watch.side, -watch.side)
+    return watch._replace(side=side, floor=smallest(side * watch.value, 0.0), armed=0.0)
+
+
+def _chosen_side(side: Number, reading: Reading, margin: Number) -> Number:
+    heading = where(abs(reading.slope) > reading.slope_band, sign(reading.slope), 0.0)
+    return where(
+        apply("eq", side, 0.0), where(abs(reading.value) > margin, sign(reading.value), heading), side
+    )
+
+
+def is_imminent(watch: Watch, within: Number) -> Number:
+    """Whether the guard is due to reach zero in so short a time. The motion may not exist beyond it."""
+    return (watch.armed > 0) & (watch.side * watch.value < -watch.side * watch.slope * within)
+
+
+def judge(watch: Watch, end: Reading, inside: Number, h: Number, instant: Number) -> Verdict:
+    """What a guard says to a trial step. `instant` is the shortest time that can be told from none."""
+    side, band = watch.side, end.band
+    height = side * watch.value - watch.floor
+    at_zero = height <= watch.noise
+    start = where(at_zero, 0.0, height)
+    first, last = h * side * watch.slope, h * side * end.slope
+    steep, rounding = h * end.slope_band, h * (watch.slope_noise + end.slope_noise)
+
+    # A hop too low to show in the guard's value still shows in its slopes.
+    measured, integrated = side * (end.value - watch.value), (first + last) / 2
+    by_slopes = at_zero & (abs(measured - integrated) <= watch.noise + end.noise)
+    change = where(by_slopes, integrated, measured)
+    finish = where(height < 0, height, start) + change
+    noise = where(by_slopes, rounding, watch.noise + end.noise) + 4 * EPSILON * abs(first)
+
+    mismatch = abs(side * (inside - watch.value) - _cubic(0.0, first, last, change, _PROBE))
+    doubt = 8 * largest(mismatch - band, 0.0)
+    lowest = smallest(start + first / 3, finish - last / 3, finish) - doubt
+    grazing = (last > first) & (last * last <= 2 * (last - first) * (finish + band))
+    crosses = (finish < -noise) & ((finish < -band) | ((last < -steep) & negation(grazing)))
+    turn = _turning_point(first, last, change)
+    dips = (first < -steep) & (last > steep) & (lowest <= band) & (turn > 1e-10)
+
+    # From rest on zero, close in before firing: the guard may rise a little first.
+    sinking = at_zero & (first <= rounding)
+    fraction = where(crosses, where(sinking, 0.25, _root(start, first, last, change)), where(dips, turn, 0.5))
+    fraction = where(10 * doubt > abs(first) + abs(last) + abs(change), 0.3, fraction)
+    objects = crosses | dips | (lowest < -band)
+    cornered = (fraction * h <= instant) & negation(at_zero & (first > rounding))
+
+    returned = (watch.armed > 0) & (height <= band)
+    sinks = crosses & sinking & ((first < -steep) | (finish > -1e4 * band))
+    touches = returned & (last > largest(4 * steep, band)) & (first >= -1e-10 * last - steep)
+    fires = sinks | touches | (objects & cornered & (crosses | returned))
+    return Verdict(fires, touches, where(objects & negation(cornered), fraction, math.inf))
+
+
+def _falling_root(a: Number, b: Number, c: Number) -> Number:
+    """The root at which a + b x + c x² falls through zero, without cancellation."""
+    width = sqrt(largest(b * b - 4 * a * c, 0.0))
+    return where(b > 0, apply("div", b + width, -2 * c), apply("div", 2 * a, width - b))
+
+
+def _root(start: Number, first: Number, last: Number, change: Number) -> Number:
+    """From the parabola through both ends, then one Newton step on the cubic."""
+    rough = _falling_root(start, first, change - first)
+    better = rough - _cubic(start, first, last, change, rough) / _cubic_slope(first, last, change, rough)
+    trusted = (better > rough / 2) & (better < smallest(2 * rough, 1.0))
+    return smallest(where(trusted, better, rough), 1 - 4 * EPSILON)
+
+
+def _turning_point(first: Number, last: Number, change: Number) -> Number:
+    turn = _falling_root(-first, 2 * (2 * first + last - 3 * change), 3 * (2 * change - first - last))
+    return smallest(turn, 1 - 1e-11)
