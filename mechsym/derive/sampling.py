@@ -49,6 +49,9 @@ class Point(Round):
     def vanishes(self, expr: Basic) -> bool:
         return is_negligible(self(expr))
 
+    def holds(self, condition: Basic) -> bool:
+        return self._holds(condition)
+
     def matrix(self, rows: Iterable[Iterable[Expr]]) -> mpmath.matrix:
         return mpmath.matrix([[self(entry) for entry in row] for row in rows])
 
