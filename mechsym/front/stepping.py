@@ -10,7 +10,7 @@ import numpy as np
 import sympy
 
 from mechsym.errors import MechsymError, NoClosedForm
-from mechsym.front.options import duration, numbers, read_damping
+from mechsym.numeric.options import duration, numbers, read_damping
 from mechsym.model.model import Model
 from mechsym.model.setup import Setup
 from mechsym.notation.dimension import DURATION

@@ -12,7 +12,7 @@ import numpy as np
 from sympy import Expr, Symbol
 
 from mechsym.errors import MechsymError
-from mechsym.front.options import numbers, read_stepping, read_until
+from mechsym.numeric.options import numbers, read_stepping, read_until
 from mechsym.front.progress import Progress
 from mechsym.front.samples import Sample, formula_in
 from mechsym.front.trajectory import Trajectory

@@ -17,7 +17,7 @@ from sympy import Expr, Symbol
 
 from mechsym.errors import MechsymError, NoEvent, suggestion
 from mechsym.files import replacing
-from mechsym.front.options import Until, is_condition, number, numbers, read_stepping, read_until
+from mechsym.numeric.options import Until, is_condition, number, numbers, read_stepping, read_until
 from mechsym.front.progress import Progress
 from mechsym.front.samples import Sample, formula_in
 from mechsym.model.binding import by_name
