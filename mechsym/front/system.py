@@ -14,17 +14,20 @@ from mechsym.model.events import Cap, Event, Impact, Jump, Wrap
 from mechsym.model.memo import Memoised
 from mechsym.model.problem import Problem
 from mechsym.model.question import Question
-from mechsym.model.setup import Setup, Statement
+from mechsym.model.setup import Setup
 from mechsym.model.steps import Step
 from mechsym.notation.display import Displayed, DisplayedList, Line, line
 from mechsym.notation.printing import Chain, Measure
 from mechsym.notation.symbols import equation
 
 if TYPE_CHECKING:
+    from mechsym.front.analysis import Equilibria, Modes
     from mechsym.front.answer import Answer
     from mechsym.front.report import Report
     from mechsym.front.solution import Solution
+    from mechsym.front.sweep import Sweep
     from mechsym.front.trajectory import Trajectory
+    from mechsym.front.verdict import Verdict
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -108,24 +111,24 @@ class System(Memoised, Displayed):
             question = read_part({**table, **details}).question
         return ask(self.setup, question)
 
-    def check(self, claim: Any) -> Any:
+    def check(self, claim: Any, when: Any = None) -> Verdict:
         """Truthy if the claimed formula holds for all parameter values; its text says why not."""
         from mechsym.front.verdict import check
 
-        return check(self.setup, claim)
+        return check(self.setup, claim, when, self.problem.parts)
 
     def conserved(self) -> Mapping[str, Answer]:
         from mechsym.front.analysis import conserved
 
         return conserved(self.setup)
 
-    def equilibria(self) -> Any:
+    def equilibria(self) -> Equilibria:
         """The positions of rest, each with its stability."""
         from mechsym.front.analysis import equilibria
 
         return equilibria(self.setup)
 
-    def modes(self, equilibrium: Any = None) -> Any:
+    def modes(self, equilibrium: Any = None) -> Modes:
         """The normal modes of small motions about an equilibrium."""
         from mechsym.front.analysis import modes
 
@@ -138,11 +141,9 @@ class System(Memoised, Displayed):
 
     def hamiltonian(self) -> System:
         """The same system in coordinates and momenta, by the Legendre transform."""
-        from mechsym.derive.hamilton import legendre
+        from mechsym.front.analysis import hamiltonian
 
-        return System(
-            Problem(Statement(legendre(self.problem.statement.model), self.problem.statement.given))
-        )
+        return System(Problem(hamiltonian(self.setup)))
 
     def simulate(self, until: Any = None, **options: Any) -> Trajectory:
         """Run in machine code until a time or a condition. Options: method, dt, tol, limit."""
@@ -150,7 +151,7 @@ class System(Memoised, Displayed):
 
         return simulate(self.setup, self.problem.until if until is None else until, **options)
 
-    def sweep(self, mapping: Mapping[Any, Any], until: Any, **options: Any) -> Any:
+    def sweep(self, mapping: Mapping[Any, Any], until: Any, **options: Any) -> Sweep:
         """The final states of many runs. Options: tol, workers, executor."""
         from mechsym.front.sweep import sweep
 

@@ -50,6 +50,8 @@ def _factor_rank(factor: Expr) -> tuple:
         # (m1 + m2) stands where m would.
         return (*names[0][:3], "~")
     varies = TIME in base.free_symbols or any(rank[0] == 4 for rank in names)
+    if base.is_Add and not varies and not (factor.is_Pow and not factor.exp.is_Integer):
+        return 3, 1, 0, names
     return (
         (8 if base.is_Add and varies and not factor.is_Pow else 6 if varies or base.is_Add else 3),
         0,
@@ -93,9 +95,7 @@ def _place_root(radicands: list[Expr], above: list[Expr], below: list[Expr]) -> 
         # SymPy keeps sqrt(x/2) as sqrt(2) sqrt(x)/2.
         shared = gcd(int(whole), int(below[0]))
         radicand, below[0] = radicand / shared**2, below[0] / shared
-    inverted = all(
-        factor.as_numer_denom()[0] == 1 and not factor.is_Add for factor in sympy.Mul.make_args(radicand)
-    )
+    inverted = all(factor.is_Pow and factor.exp.is_negative for factor in sympy.Mul.make_args(radicand))
     (below if inverted else above).append(
         sympy.Pow(1 / radicand if inverted else radicand, sympy.S.Half, evaluate=False)
     )

@@ -68,7 +68,7 @@ def escape_latex(text: str) -> str:
 def name_text(name: str) -> str:
     stem, digits, index, primes = parts(name)
     letter = GREEK.get(stem, stem)
-    tail = digits + (f"_{GREEK.get(index, index)}" if index else "")
+    tail = digits + (f"_{name_text(index)}" if index else "")
     if len(letter) > 1 or primes >= len(DOTS):
         return letter + tail + "'" * primes
     return unicodedata.normalize("NFC", letter + DOTS[primes]) + tail
@@ -80,7 +80,11 @@ def name_latex(name: str) -> str:
     letter = _word_latex(stem)
     if 0 < primes < len(DOTS):
         letter, primes = rf"\{'d' * primes}ot{{{letter}}}", 0
-    indices = [_word_latex(word) for word in (digits, *index.split("_")) if word]
+    indices = [
+        name_latex(word) if word[0].isalpha() else _word_latex(word)
+        for word in (digits, *index.split("_"))
+        if word
+    ]
     return letter + (f"_{{{','.join(indices)}}}" if indices else "") + "'" * primes
 
 
