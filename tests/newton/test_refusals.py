@@ -31,6 +31,8 @@ def force(bodies=BALL, **keys):
         (block(on={"incline": "a", "normal": "m"}), ["bodies.block.on.normal:", "cannot also be"]),
         (block(on={"curve": "|x|"}), ["corner", "ground"]),
         (block(on={"rod": "l", "pivot": "blok"}), ["bodies.block.on.pivot:", "Did you mean block?"]),
+        (block(on={"rod": "l + theta"}), ["before it becomes a coordinate"]),
+        (block(on={"incline": "a"}, angle="-s/R", inertia="I"), ["before it becomes a coordinate"]),
         (block(inertia="I"), ["needs an attitude"]),
         (block(angle="theta"), ["needs its inertia"]),
         (block(position=["l sin(q)", "l cos(q)"]), ["nothing can move"]),

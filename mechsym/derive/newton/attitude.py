@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import sympy
 from sympy import Expr, cos, sin
+from sympy.core.function import AppliedUndef
 
 from mechsym.derive.newton.parts import Attitude
 from mechsym.derive.newton.table import Table
@@ -22,14 +23,22 @@ def turned_by(angle: Expr, world: World, steered: bool = False) -> Attitude:
     return Attitude(plane_axes(cos(angle), sin(angle)), E_Z * world.rate(angle), angle=angle, steered=steered)
 
 
+def _is_name(source: object) -> bool:
+    return (
+        source.isidentifier() and source != "pi"
+        if isinstance(source, str)
+        else isinstance(source, sympy.Symbol | AppliedUndef)
+    )
+
+
 def _angle(table: Table, body: str, world: World) -> Attitude:
     if "turning" in table:
         (heading,) = world.new_names(table, "angle", body, ["theta"])
         world.add_position(heading, world.scalar(table, "turning", ANGULAR_RATE), ANGLE)
         return turned_by(heading, world, steered=True)
-    angle = world.scalar(table, "angle", ANGLE)
-    if angle.is_Symbol and angle not in world.positions:
+    if _is_name(table["angle"]) and world.name(table, "angle") not in world.positions:
         world.new_coordinates(table, "angle", body, ["theta"], ANGLE)
+    angle = world.scalar(table, "angle", ANGLE)
     return turned_by(angle, world, steered=not world.moves(angle))
 
 

@@ -28,7 +28,9 @@ def count_dimensions(tables: list[Table]) -> int:
 def read_body(table: Table, name: str, world: World) -> Body:
     if "position" in table:
         for coordinate in world.names(table, "coordinates") if "coordinates" in table else ():
-            world.add_coordinate(coordinate, None)
+            if coordinate not in world.positions:
+                world.require_unused(coordinate, table, "coordinates")
+                world.add_coordinate(coordinate, None)
     earlier = {*world.positions, *world.speeds}
     attitude = read_attitude(table, name, world)
     turning = [variable for variable in (*world.positions, *world.speeds) if variable not in earlier]

@@ -14,6 +14,8 @@ from mechsym.derive.newton.parts import Body, Contact, Direction, Load
 from mechsym.derive.newton.vectors import ZERO, Vec, resolve, total
 from mechsym.derive.newton.world import World
 
+MOST_TIDIED = 15
+
 
 @dataclass(frozen=True)
 class FreeBody:
@@ -98,7 +100,7 @@ class FreeBody:
         return Load(self.body.name, contact.name, contact.label, vector, point, (contact.says,))
 
     def along(self, vector: Vec, direction: Direction) -> Expr:
-        return self.neat(vector.dot(direction.vector)) / direction.length
+        return self.neat_if_short(vector.dot(direction.vector)) / direction.length
 
     def torque_of(self, loads: Iterable[Load]) -> Vec:
         """About the centre of mass, along the body's own axes."""
@@ -124,6 +126,10 @@ class FreeBody:
     def neat(self, expr: Expr) -> Expr:
         """A free particle's forces stay as they were stated; other projections are tidied."""
         return expr if self.is_cartesian else tidied(expr, self.variables, self.unit_norms)
+
+    def neat_if_short(self, expr: Expr) -> Expr:
+        """For what is only shown or evaluated: nobody reads the tension in a chain of twenty links."""
+        return self.neat(expr) if len(expr.free_symbols & self.variables) <= MOST_TIDIED else expr
 
 
 def tidied(expr: Expr, variables: frozenset[Symbol], unit_norms: Sequence[Sequence[Symbol]]) -> Expr:

@@ -111,7 +111,9 @@ class Quantities:
         momentum = total(free.body.velocity * free.body.mass for free in free_bodies)
         for subscript, words, part in self._components(momentum, axial=False):
             self._add(f"p{subscript}", f"momentum{words}", part, MASS * SPEED, "Add up mass times velocity.")
-        orbital = total(f.body.position.cross(f.body.velocity).map(f.neat) * f.body.mass for f in free_bodies)
+        orbital = total(
+            f.body.position.cross(f.body.velocity).map(f.neat_if_short) * f.body.mass for f in free_bodies
+        )
         spin = total(
             combine(f.body.attitude.axes, f.body.own_momentum).map(f.neat)
             for f in free_bodies

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
+import sympy
 from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
@@ -42,6 +43,7 @@ class World:
         self.labels: dict[Symbol, str] = {}
         """Names of forces and other results, with the place that asked for each."""
         self.formulas = Formulas(vocabulary, dimensions, self.positions)
+        self._rates: dict[Expr, Expr] = {}
         self._taken = {TIME, *self.formulas.mentioned} - {symbol("v")}
         self.numbers = {name: number for number, name in enumerate(self.suffixes, 1)}
 
@@ -97,7 +99,17 @@ class World:
         for name in names:
             if name in self.positions or name in self.speeds:
                 raise table.refusal(f"{name} is already a coordinate. Give this one another name.", key)
+            self.require_unused(name, table, key)
         return names
+
+    def require_unused(self, name: Symbol, table: Table, key: str) -> None:
+        """A formula that was read earlier has taken the name for a constant."""
+        if name in self.formulas.used:
+            raise table.refusal(
+                f"{name} is used in a formula before it becomes a coordinate here. Rename one of them; "
+                "or state this body first, placed by coordinates and position.",
+                key,
+            )
 
     def new_coordinates(
         self, table: Table, key: str, body: str, defaults: Iterable[str], dimension: Dimension
@@ -113,7 +125,12 @@ class World:
         return frozenset({TIME, *self.positions, *self.speeds, *self.speeds.values()})
 
     def rate(self, expr: Expr) -> Expr:
-        return time_derivative(expr, self.positions | self.speeds)
+        """d/dt, term by term: each body of a chain repeats the terms of the one it hangs from."""
+        terms = sympy.Add.make_args(expr)
+        for term in terms:
+            if term not in self._rates:
+                self._rates[term] = time_derivative(term, self.positions | self.speeds)
+        return sympy.Add(*(self._rates[term] for term in terms))
 
     def moves(self, *formulas: Expr | Vec) -> bool:
         """Whether any of them depends on the state."""
