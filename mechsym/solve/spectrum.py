@@ -1,21 +1,21 @@
 """A factor of a characteristic polynomial, split into real parts of first and second degree with named roots."""
 
 from collections.abc import Iterator
-from itertools import count
 
 import mpmath
 import sympy
 from sympy import Expr, S
 
-from mechsym.notation.special.polynomial import PolynomialRoot
+from mechsym.notation.special.polynomial import PolynomialRoot, roots
+from mechsym.notation.special.precise import Round
 from mechsym.notation.symbols import equation
 from mechsym.solve.laplace import Polynomial
-from mechsym.solve.numbers import Numbers
 from mechsym.solve.oscillation import Oscillation, oscillation
 from mechsym.solve.samples import sample
 from mechsym.solve.tidy import shorten
 from mechsym.solve.working import Unsolved, Working
 
+_BITS = 140
 Part = Oscillation | Expr
 """A pair of roots, or one real root."""
 
@@ -38,8 +38,8 @@ def parts(work: Working, factor: Polynomial, only: bool) -> list[Part]:
         if number.imag == 0:
             found.append(work.name(_numbered("lambda"), root))
         else:
-            decay = work.name(_numbered("gamma"), -sympy.re(root, evaluate=False))
-            spread = work.name(_numbered("omega"), sympy.im(root, evaluate=False))
+            decay = work.name(_numbered("gamma"), -sympy.re(root, evaluate=root.is_number))
+            spread = work.name(_numbered("omega"), sympy.im(root, evaluate=root.is_number))
             found.append(Oscillation(decay, spread, -1, decay**2 + spread**2))
     return found
 
@@ -56,12 +56,13 @@ def _undamped(work: Working, square: Expr, kind: int) -> Oscillation:
 def _real_squares(work: Working, polynomial: Polynomial) -> list[tuple[Expr, int]] | None:
     """The values of s² with their signs, if they are all real."""
     if len(polynomial) > 3:
-        roots = list(_roots(work, polynomial))
-        if any(number.imag for _, number in roots):
+        found = list(_roots(work, polynomial))
+        if any(number.imag for _, number in found):
             return None
-        for root, number in roots:
-            work.require((sympy.Lt if number < 0 else sympy.Gt)(root, 0, evaluate=False))
-        return [(root, int(mpmath.sign(number))) for root, number in roots]
+        for root, number in found:
+            if not root.is_number:
+                work.require((sympy.Lt if number < 0 else sympy.Gt)(root, 0, evaluate=False))
+        return [(root, int(mpmath.sign(number))) for root, number in found]
     product, middle = polynomial[0], shorten(-polynomial[1] / 2)
     gap = shorten(middle**2 - product)
     if work.sign(gap) <= 0:
@@ -73,21 +74,21 @@ def _real_squares(work: Working, polynomial: Polynomial) -> list[tuple[Expr, int
 
 
 def _roots(work: Working, polynomial: Polynomial) -> Iterator[tuple[Expr, mpmath.mpf | mpmath.mpc]]:
-    """The real roots and one of each complex pair, in the arrangement that the values, or typical ones, give."""
+    """The real roots and one of each complex pair, arranged as the values, or typical ones, arrange them."""
     trial = sample(work.block.setup, (*work.block.assumed, *work.conditions))
     if trial is None:
         raise Unsolved
     coefficients = [shorten(coefficient) for coefficient in reversed(polynomial)]
-    numbers = Numbers(trial.values)
-    values = [numbers.rounded(coefficient) for coefficient in coefficients]
-    found = [PolynomialRoot(j, *values)._to_mpmath(100, allow_ints=False) for j in range(1, len(values))]
+    bits = _BITS + 6 * len(coefficients)
+    with mpmath.workprec(bits):
+        found = roots(tuple(map(Round(trial.values), coefficients)), bits)
     if any(map(mpmath.isnan, found)) or len(set(found)) < len(found):
         raise Unsolved
     real_count = sum(number.imag == 0 for number in found)
-    for index, number in zip(count(1), found):
-        root = PolynomialRoot(index, *coefficients)
-        height = sympy.im(root, evaluate=False)
-        if root.free_symbols and index in (real_count, real_count + 1):
+    in_numbers = all(coefficient.is_number for coefficient in coefficients)
+    for index, number in enumerate(found[: (len(found) + real_count) // 2], 1):
+        root = Expr._from_mpmath(number, bits) if in_numbers else PolynomialRoot(index, *coefficients)
+        if not in_numbers and index in (real_count, real_count + 1):
+            height = sympy.im(root, evaluate=False)
             work.require(sympy.Gt(height, 0, evaluate=False) if number.imag else equation(height, S.Zero))
-        if number.imag >= 0:
-            yield root, number
+        yield root, number

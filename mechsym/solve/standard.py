@@ -3,8 +3,10 @@
 import sympy
 from sympy import Expr, S, Symbol
 
-from mechsym.model.explicit import solved
+from mechsym.errors import NoClosedForm
+from mechsym.model.explicit import MOST_COUPLED, TooCoupled, solved
 from mechsym.model.model import Model
+from mechsym.model.setup import Setup
 from mechsym.notation.symbols import TIME, dot, equation
 from mechsym.solve.motion import Motion
 from mechsym.solve.tidy import coefficients, collected, shorten
@@ -16,9 +18,9 @@ Formulas = dict[Symbol, Expr]
 @rule
 def whole_motion(work: Working) -> Motion:
     model = work.block.setup.model
-    explicit = solved(model)
-    rates = {name: rate.xreplace(explicit) for name, rate in work.block.rates.items()}
-    rates = _without_zero_parameters(work, rates)
+    for condition in equations(_values_put_in(work.block.setup)):
+        work.require(condition)
+    rates = _without_zero_parameters(work, explicit_rates(work.block.setup))
     dependent = _dependent_variables(work, model)
     if dependent:
         work.say(
@@ -33,6 +35,41 @@ def whole_motion(work: Working) -> Motion:
     found = work.solve(rates) if rates else Motion("", {}, ())
     state = {name: collected(formula.xreplace(found.state), TIME) for name, formula in dependent.items()}
     return work.motion({**found.state, **state}, period=found.period)
+
+
+def explicit_rates(setup: Setup) -> Formulas:
+    """The time derivative of each state variable."""
+    if explicit_rates not in setup.memo:
+        model = setup.model
+        try:
+            accelerations = [solved(model)[name] for name in model.accelerations]
+        except TooCoupled:
+            accelerations = _by_inverting_numbers(setup)
+        setup.memo[explicit_rates] = dict(zip(model.state, (*model.rates, *accelerations), strict=True))
+    return setup.memo[explicit_rates]
+
+
+def _values_put_in(setup: Setup) -> Formulas:
+    """The parameters of a mass matrix that is too large to invert in symbols."""
+    try:
+        solved(setup.model)
+    except TooCoupled:
+        used = sympy.Matrix(setup.model.linear_system[0]).free_symbols
+        return {name: value for name, value in setup.values.items() if name in used}
+    return {}
+
+
+def _by_inverting_numbers(setup: Setup) -> list[Expr]:
+    rows, right = setup.model.linear_system
+    matrix = sympy.Matrix(rows).xreplace(setup.values)
+    exact = matrix.to_DM() if all(entry.is_Rational for entry in matrix) else None
+    if exact is None or exact.det() == 0:
+        raise NoClosedForm(
+            f"No closed form: more than {MOST_COUPLED} accelerations and forces are coupled, which is solved only "
+            "for a constant mass matrix with values. Use .simulate(until) for the motion in numbers."
+        )
+    inverse = exact.to_field().inv().to_Matrix()
+    return [sympy.Add(*map(sympy.Mul, inverse.row(i), right)) for i in range(len(setup.model.speeds))]
 
 
 def _needs_solving(model: Model) -> bool:

@@ -7,6 +7,7 @@ import sympy
 from sympy import Add, Basic, Dummy, Expr, Mul
 
 from mechsym.model.setup import Setup
+from mechsym.notation.symbols import TIME
 
 MOST_TERMS = 120
 """Nothing is multiplied out that would give more terms than this."""
@@ -68,7 +69,7 @@ def _shortest(expr: Expr) -> Expr:
             return expr.func(*map(_shortest, expr.args))
         return expr
     expr = expr.xreplace({part: _shortest(part) for part in _opaque_parts(expr)})
-    if not expr.has(Add):
+    if not expr.has(Add) or expr.has(sympy.Float):
         return _double_angles(expr)
     forms = [expr, factored(expr)]
     if is_small(expr):
@@ -190,6 +191,24 @@ def like_terms(expr: Expr, *variables: Expr) -> dict[Expr, Expr]:
         constant, shape = shape.as_independent(*variables, as_Add=False) if shape.is_Mul else (one, shape)
         gathered.setdefault(shape, []).append(constant * coefficient)
     return {shape: total for shape, terms in gathered.items() if (total := Add(*terms)) != 0}
+
+
+def rate_of(expr: Expr) -> Expr:
+    """d/dt. SymPy's diff asks at every node whether the result is zero, which costs twenty times as much."""
+    if not expr.has(TIME):
+        return sympy.S.Zero
+    parts = expr.args
+    if expr.is_Add:
+        return Add(*map(rate_of, parts))
+    if expr.is_Mul:
+        varying = [place for place, part in enumerate(parts) if part.has(TIME)]
+        return Add(*(Mul(*parts[:place], rate_of(parts[place]), *parts[place + 1 :]) for place in varying))
+    return _rate_of_factor(expr)
+
+
+@lru_cache(maxsize=1024)
+def _rate_of_factor(expr: Expr) -> Expr:
+    return expr.diff(TIME)
 
 
 def coefficients(expr: Expr, variable: Expr, degree: int) -> list[Expr] | None:

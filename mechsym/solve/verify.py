@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
+import mpmath
 import numpy as np
 import sympy
 from sympy import Expr, S, Symbol
@@ -12,23 +13,24 @@ from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
 from mechsym.errors import MechsymError, NoClosedForm
-from mechsym.model.explicit import solved
-from mechsym.model.model import Model
-from mechsym.model.result import inline
+from mechsym.model.result import Definitions, inline
 from mechsym.model.setup import Setup
 from mechsym.model.traversal import subexpressions
+from mechsym.notation.special.precise import Round, real_part
 from mechsym.notation.symbols import TIME, equation
 from mechsym.solve.evaluate import evaluator, value, vectorised
 from mechsym.solve.integrals import integral
 from mechsym.solve.motion import Block, Motion
 from mechsym.solve.samples import sample
-from mechsym.solve.tidy import like_terms
-from mechsym.solve.working import Unsolved, Working
+from mechsym.solve.standard import explicit_rates
+from mechsym.solve.tidy import like_terms, rate_of
+from mechsym.solve.working import Unsolved, Working, needed_definitions, varying_definitions
 
 SUBSTITUTION_TOLERANCE = 1e-9
 STEPPER_TOLERANCE = 1e-7
 _FRACTIONS = np.array([0.13, 0.41, 0.74, 1.0])
 _TIME_SCALES = 4
+_FEW_VARIABLES = 8
 
 
 class _Failed(MechsymError):
@@ -62,7 +64,7 @@ def _requirements(motion: Motion, setup: Setup) -> list[Boolean]:
     model = setup.model
     forms = [form for c in model.constraints for form in (c.expr, model.velocity_form(c.expr))]
     at_start = [equation(form.xreplace({**setup.start, TIME: S.Zero}), S.Zero) for form in forms]
-    return [*(inline(condition, motion.definitions) for condition in motion.conditions), *at_start]
+    return [*(inline(c, needed_definitions(motion.definitions, c)) for c in motion.conditions), *at_start]
 
 
 def _with_sample_forces(motion: Motion, setup: Setup) -> tuple[Motion, Setup]:
@@ -109,15 +111,15 @@ def _integrated(work: Working, integrand: Expr, *limits: tuple[Symbol, Expr, Exp
 def check(motion: Motion, setup: Setup) -> None:
     """Raise unless the formulas start rightly, satisfy the equations and agree with the stepper."""
     model = setup.model
-    varying = _varying(motion)
+    varying = varying_definitions(motion.definitions)
     formulas = [inline(motion.state[name], varying) for name in model.state]
     start = np.array([value(setup.start[name], (), setup) for name in model.state])
     short, long = _horizons(motion, formulas, start, setup)
     times = np.concatenate([short * _FRACTIONS, long * _FRACTIONS[1:] * (long > short)])
     times = times[times > 0]
     meanings = (*motion.definitions, *zip(model.state, formulas, strict=True))
-    columns = [*formulas, *(formula.diff(TIME) for formula in formulas), *_rates(model)]
-    states, slopes, wanted = np.split(np.array(evaluator(columns, meanings, setup)(times)), 3)
+    columns = [*formulas, *map(rate_of, formulas), *explicit_rates(setup).values()]
+    states, slopes, wanted = np.split(_table(columns, meanings, times, setup), 3)
     early = states[:, : len(_FRACTIONS)]
     size = _sizes(early, start, short, setup)
     allowed = SUBSTITUTION_TOLERANCE * (abs(wanted) + 1e-3 * size[:, None] / short)
@@ -131,8 +133,14 @@ def check(motion: Motion, setup: Setup) -> None:
     _against_stepper(early, short * _FRACTIONS, size, setup)
 
 
-def _varying(motion: Motion) -> list[tuple[Symbol, Expr]]:
-    return [pair for pair in motion.definitions if inline(pair[1], motion.definitions).has(TIME)]
+def _table(columns: Sequence[Expr], meanings: Definitions, times: np.ndarray, setup: Setup) -> np.ndarray:
+    """A row for each formula. The far end of a long chain barely moves, and needs no twelve digits of its own."""
+    if len(setup.model.state) <= _FEW_VARIABLES:
+        return np.array(evaluator(columns, meanings, setup)(times))
+    with mpmath.workdps(60):
+        constants = Round({**setup.values, **dict(meanings)})
+        rounds = [constants.at(TIME, mpmath.mpf(time)) for time in times]
+        return np.array([[real_part(now(column)) for now in rounds] for column in columns], float)
 
 
 def _sizes(states: np.ndarray, start: np.ndarray, span: float, setup: Setup) -> np.ndarray:
@@ -164,13 +172,11 @@ def _against_stepper(states: np.ndarray, times: np.ndarray, size: np.ndarray, se
     _compare(states, np.transpose(stepped), allowed, setup.model.state, "disagrees with the stepper")
 
 
-def _rates(model: Model) -> list[Expr]:
-    return [*model.rates, *(solved(model)[name] for name in model.accelerations)]
-
-
 def _rates_at(states: np.ndarray, setup: Setup) -> np.ndarray:
     """At t = 0, with a column for each state."""
-    rates = vectorised(_rates(setup.model), tuple(setup.values.items()), (TIME, *setup.model.state))
+    rates = vectorised(
+        explicit_rates(setup).values(), tuple(setup.values.items()), (TIME, *setup.model.state)
+    )
     return np.array(rates(0.0, *states))
 
 
@@ -205,7 +211,7 @@ def _scales(argument: Expr, is_relative: bool, motion: Motion, setup: Setup) -> 
     scales = []
     for shape, factor in terms.items():
         base, power = shape.as_base_exp()
-        if base == TIME and power.is_Rational and not setup.missing(inline(factor, motion.definitions)):
+        if base == TIME and power.is_Rational:
             unit, pace = (abs(value(part, motion.definitions, setup)) for part in (constant, factor))
             scales += [(unit / pace) ** float(1 / power)] if unit and pace else []
     return scales

@@ -17,7 +17,7 @@ from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
 from mechsym.errors import NoClosedForm
-from mechsym.model.result import Result, inline
+from mechsym.model.result import Result
 from mechsym.model.steps import Step, sequence, step
 from mechsym.notation.dimension import Dimension
 from mechsym.notation.symbols import TIME, equation, fresh
@@ -96,7 +96,10 @@ class Working:
         return options[index]
 
     def inline(self, expr: Basic) -> Expr:
-        return inline(expr, (*self.block.definitions, *self.definitions))
+        meanings = dict((*self.block.definitions, *self.definitions))
+        while used := {name: meanings[name] for name in expr.free_symbols if name in meanings}:
+            expr = expr.xreplace(used)
+        return expr
 
     def sign(self, expr: Expr) -> int:
         """-1, 0 or 1. The regime's conditions record it."""
@@ -198,7 +201,7 @@ class Working:
 
     def name(self, preferred: str | Iterable[str], meaning: Expr) -> Expr:
         """A named constant, unless the formula is as short as a name or already has one."""
-        if meaning.is_Atom or (-meaning).is_Atom:
+        if (meaning.is_Atom or (-meaning).is_Atom) and not meaning.is_Float:
             return meaning
         for name, known in (*self.block.definitions, *self.definitions):
             if known == meaning:
@@ -316,6 +319,15 @@ def needed_definitions(
         if name in wanted:
             wanted |= meaning.free_symbols
     return tuple((name, meaning) for name, meaning in definitions if name in wanted)
+
+
+def varying_definitions(definitions: Iterable[tuple[Symbol, Expr]]) -> list[tuple[Symbol, Expr]]:
+    """Those that change with time, such as an orbit's anomaly."""
+    found: dict[Symbol, Expr] = {}
+    for name, meaning in definitions:
+        if not meaning.free_symbols.isdisjoint((TIME, *found)):
+            found[name] = meaning
+    return list(found.items())
 
 
 def at_start(expr: Expr) -> Expr:

@@ -1,16 +1,16 @@
 """Equations that can be solved apart, or one after another."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from sympy import Expr, Symbol
 from sympy.utilities.iterables import connected_components, strongly_connected_components
 
 from mechsym.model.result import inline
-from mechsym.notation.symbols import TIME, dot, equation
+from mechsym.notation.symbols import dot, equation
 from mechsym.solve.motion import Block, Motion
 from mechsym.solve.periods import period_of_parts
 from mechsym.solve.rules.linear import linear_form
-from mechsym.solve.working import Working, rule
+from mechsym.solve.working import Working, rule, varying_definitions
 
 
 def _graph(block: Block) -> tuple[list[Symbol], list[tuple[Symbol, Symbol]]]:
@@ -64,7 +64,9 @@ def _in_turn(work: Working, groups: list[dict[Symbol, Expr]]) -> Motion | None:
     if not groups:
         return None
     first = work.solve({name: rate for group in groups for name, rate in group.items()})
-    known = _explicit_in_time(work, first.state)
+    # Later rules take every name for a constant, so names for things that vary are written out.
+    varying = varying_definitions(work.definitions)
+    known = {name: inline(formula, varying) for name, formula in first.state.items()}
     waiting = _part(work.block, work.block.rates.keys() - known.keys())
     rates = {name: rate.xreplace(known) for name, rate in waiting.items()}
     driven = [name for name, rate in waiting.items() if rate != rates[name] and rate not in known]
@@ -74,9 +76,3 @@ def _in_turn(work: Working, groups: list[dict[Symbol, Expr]]) -> Motion | None:
     only_integrated = not any(rate.has(*rates) for rate in rates.values())
     period = first.period if only_integrated and first.period else period_of_parts(work, [first, rest])
     return work.motion({**first.state, **rest.state}, period=period)
-
-
-def _explicit_in_time(work: Working, state: Mapping[Symbol, Expr]) -> dict[Symbol, Expr]:
-    """Later rules take every name for a constant, so names for things that vary are written out."""
-    varying = [(name, meaning) for name, meaning in work.definitions if work.inline(meaning).has(TIME)]
-    return {name: inline(formula, varying) for name, formula in state.items()}

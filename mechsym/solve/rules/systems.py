@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import sympy
 from sympy import Add, Expr, Mul, S, Symbol
@@ -16,7 +15,7 @@ from mechsym.solve.oscillation import Oscillation
 from mechsym.solve.periods import period_of_waves
 from mechsym.solve.rules.linear import linear_form
 from mechsym.solve.spectrum import Part, parts
-from mechsym.solve.tidy import coefficients, collected, like_terms, shorten, size
+from mechsym.solve.tidy import coefficients, collected, like_terms, rate_of, shorten, size
 from mechsym.solve.waves import waves
 from mechsym.solve.working import Unsolved, Working, equations, rule
 
@@ -43,14 +42,25 @@ def linear_system(work: Working) -> Motion | None:
     if len(transform.generators) > _MOST_SYMBOLS.get(len(matrix), 0):
         return _with_numbers(work)
     fractions = transform.fractions(block.start)
+    if (
+        transform.generators
+        and any(map(_is_unwieldy, fractions))
+        and not block.setup.missing(*block.rates.values())
+    ):
+        return _with_numbers(work)
     coincidence = next(filter(work.is_zero, transform.denominators()), None)
     if coincidence is not None:
         return _with_repeated_roots(work, coincidence)
     state = _sum_of_modes(work, fractions, wanted)
     while len(state) < len(block.rates):
         known = {x: v for x, v in block.velocities.items() if x in state}
-        state |= {v: collected(state[x].diff(TIME), TIME) for x, v in known.items()}
+        state |= {v: collected(rate_of(state[x]), TIME) for x, v in known.items()}
     return work.motion(state, period=period_of_waves(work, state))
+
+
+def _is_unwieldy(factor: Polynomial) -> bool:
+    """Whether it has more than four roots, in s or in s²."""
+    return len(factor) > (5 if any(odd != 0 for odd in factor[1::2]) else 9)
 
 
 def _with_repeated_roots(work: Working, zero: Expr) -> Motion:
@@ -107,7 +117,7 @@ def _sum_of_modes(work: Working, fractions: Fractions, wanted: Sequence[Symbol])
             elif power > 1:
                 raise Unsolved
             else:
-                terms[name] += _over_named_roots(work, found, factor, numerator)
+                terms[name] += _over_named_roots(work, found, numerator)
     state = {name: _with_named_amplitudes(work, Add(*terms[name])) for name in wanted}
     amplitudes = work.defining(*dict(work.definitions[before:]))
     work.say(
@@ -159,30 +169,18 @@ def _inverse(part: Part, numerator: Sequence[Expr], power: int) -> Expr:
     return constant * kernel + slope * kernel.diff(TIME)
 
 
-def _over_named_roots(
-    work: Working, found: list[Part], factor: Polynomial, numerator: Polynomial
-) -> list[Expr]:
-    """Partial fractions once more, with the roots as names; or as numbers, if nothing else is a symbol."""
-    exact = found
-    if len(factor) > 5 and all(coefficient.is_number for coefficient in (*factor, *numerator)):
-        exact = [_in_numbers(work, part, _DIGITS + 2 * len(factor)) for part in found]
-    terms = []
-    for part, same in zip(found, exact, strict=True):
-        others = [_polynomial(other) for other in exact if other is not same]
-        shares = [
-            share.evalf(_DIGITS) if exact is not found else share
-            for share in _share(numerator, _polynomial(same), others)
-        ]
-        terms.append(_inverse(part, shares, 1))
-    return terms
-
-
-def _in_numbers(work: Working, part: Part, digits: int) -> Part:
-    if not isinstance(part, Oscillation):
-        return work.inline(part).evalf(digits)
-    return replace(
-        part, decay=_in_numbers(work, part.decay, digits), stiffness=_in_numbers(work, part.stiffness, digits)
-    )
+def _over_named_roots(work: Working, found: list[Part], numerator: Polynomial) -> list[Expr]:
+    """Partial fractions once more, with the roots as names; or as numbers, where they are that."""
+    polynomials = [_polynomial(part) for part in found]
+    written_out = [tuple(map(work.inline, polynomial)) for polynomial in polynomials]
+    if any(coefficient.is_Float for coefficient in written_out[0]):
+        polynomials = written_out
+    return [
+        _inverse(
+            part, _share(numerator, polynomials[place], polynomials[:place] + polynomials[place + 1 :]), 1
+        )
+        for place, part in enumerate(found)
+    ]
 
 
 def _polynomial(part: Part) -> Polynomial:
@@ -215,6 +213,9 @@ def _remainder(polynomial: Sequence[Expr], modulus: Polynomial) -> list[Expr]:
 
 def _with_named_amplitudes(work: Working, formula: Expr) -> Expr:
     terms = {shape: shorten(amount) for shape, amount in like_terms(formula, TIME).items()}
+    if formula.has(sympy.Float):
+        constants = {name: meaning for name, meaning in work.definitions if meaning.is_Float}
+        return Add(*(amount.xreplace(constants) * shape for shape, amount in terms.items()))
     if max(map(size, terms.values()), default=0) <= _LONGEST_UNNAMED or len(terms) == 1:
         return collected(formula, TIME)
     names = [f"A_{number}" for number in range(1, len(work.definitions) + len(terms) + 1)]
