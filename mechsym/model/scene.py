@@ -18,6 +18,8 @@ class Body:
     """Side lengths, radius or length; empty to let the picture choose."""
     axes: tuple[Vector, ...] = ()
     """The body's own unit vectors, if it has an attitude."""
+    part_of: str = ""
+    """The rigid body that this is a piece of."""
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,7 @@ def _bodies(body: Body, flat: Flat) -> Iterator[scene.Body | scene.Link]:
         places = [flat(body.position + combine(body.attitude.axes, arm)) for _, arm in build.parts]
         yield from (scene.Link("rod", ends) for ends in pairwise(places))
         for number, ((mass, _), place) in enumerate(zip(build.parts, places, strict=True), 1):
-            yield scene.Body(f"{body.name} {number}", place, mass)
+            yield scene.Body(f"{body.name} {number}", place, mass, part_of=body.name)
 
 
 def _axes(body: Body, dimensions: int) -> tuple[Vec, ...]:

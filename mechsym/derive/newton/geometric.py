@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeAlias
 
 import sympy
 from sympy import Expr
@@ -19,7 +19,7 @@ class Bivector:
     dual: Vec
 
 
-Value = Expr | Vec | Bivector
+Value: TypeAlias = Expr | Vec | Bivector
 
 _BASIS: dict[str, Value] = {
     "e_x": E_X,

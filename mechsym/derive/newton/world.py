@@ -265,7 +265,7 @@ class World:
     @cached_property
     def _motions(self) -> dict[str, Value]:
         """Forces are read after the last body."""
-        named = {}
+        named: dict[str, Vec] = {}
         for name, body in self.bodies.items():
             named |= {f"r_{self.suffixes[name]}": body.position, f"v_{self.suffixes[name]}": body.velocity}
         return self._usable(named)

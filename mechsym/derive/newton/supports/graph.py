@@ -9,7 +9,7 @@ from sympy import Expr, Symbol
 from mechsym.derive.newton.attitude import plane_axes
 from mechsym.derive.newton.parts import Direction
 from mechsym.derive.newton.table import Table
-from mechsym.derive.newton.vectors import Vec
+from mechsym.derive.newton.vectors import FIXED_AXES, Vec
 from mechsym.derive.newton.world import World
 from mechsym.model.scene import Surface
 from mechsym.model.steps import Step, step
@@ -62,7 +62,7 @@ class Graph:
 def _frame(slopes: Sequence[Expr]) -> list[Direction]:
     """Orthogonal tangents, the first in the vertical plane through the x axis; then the normal."""
     one = sympy.S.One
-    out = Vec(*(-slope for slope in slopes), one)
+    out = FIXED_AXES[len(slopes)] - Vec(*slopes)
     normal = Direction("normal to the surface", "n", out, sympy.sqrt(out.dot(out)))
     length = sympy.sqrt(1 + slopes[0] ** 2)
     if len(slopes) == 1:

@@ -31,7 +31,7 @@ def _read(key: str, names_key: str, usual: str, on: Table, seat: Seat, world: Wo
     normal = Contact("normal force", label, graph.normal, f"is counted positive out of the top of the {key}")
     rubbing = read_friction(on, seat, world, normal, graph.tangents, two_sided=True)
     return Support(
-        Vec(*level, graph.height),
+        Vec(*level) + world.up * graph.height,
         (f"is held on the {key} ", equation(height, graph.height)),
         (*graph.tangents, graph.normal),
         (normal, *(contact for friction in rubbing for contact in friction.along)),
