@@ -51,6 +51,8 @@ def _read(top: Table) -> Mechanism:
     bodies = top.table("bodies")
     if not 0 < len(bodies.entries) <= MOST_BODIES:
         raise bodies.refusal(f"expected from 1 to {MOST_BODIES} bodies, but got {len(bodies.entries)}.")
+    if not all(name.strip() for name in bodies.entries):
+        raise bodies.refusal("each body needs a name.")
     tables = {name: bodies.table(name) for name in bodies.entries}
     upright = any("gravity" in force or "gravitation" in force for force in top.tables("forces"))
     world = World(top.entries, tables, count_dimensions(list(tables.values())), upright)

@@ -59,7 +59,7 @@ class Formulas:
         return value
 
     def condition(self, source: Any, named: Named) -> Boolean:
-        return self._read(source, named, "condition")
+        return self._read(source, named, "condition").doit()
 
     def vector(
         self, source: Any, dimension: Dimension | None, named: Named, bare: Vec | None, axial: bool

@@ -107,7 +107,9 @@ class Geometric(Algebra):
     def add(self, terms: Sequence[Any]) -> Value:
         kinds = list(dict.fromkeys(map(kind_of, terms)))
         if len(kinds) > 1:
-            raise MechsymError(f"This adds {kinds[0]} to {kinds[1]}.")
+            raise MechsymError(
+                f"This adds {kinds[0]} to {kinds[1]}. Here r and v are vectors; x and x' are components."
+            )
         if isinstance(terms[0], Bivector):
             return Bivector(total(term.dual for term in terms))
         return total(terms) if isinstance(terms[0], Vec) else super().add(terms)
