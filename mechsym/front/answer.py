@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
-from operator import methodcaller
+from functools import cached_property, partial
 from typing import Any
 
 import sympy
@@ -15,11 +15,16 @@ from sympy.logic.boolalg import Boolean
 from mechsym.errors import MechsymError, suggestion
 from mechsym.model.result import Result, inline
 from mechsym.model.setup import Setup
-from mechsym.model.steps import Step, sequence, step
-from mechsym.notation.dimension import Dimension
-from mechsym.notation.display import Displayed
-from mechsym.notation.symbols import TIME, equation
+from mechsym.model.steps import Step
+from mechsym.notation import parse, units
+from mechsym.notation.dimension import NUMBER, Dimension
+from mechsym.notation.display import Displayed, Line, line
+from mechsym.notation.printing import Chain, Measure, number_text, text
+from mechsym.notation.symbols import TIME
+from mechsym.solve import revising
 from mechsym.solve.numbers import Numbers
+from mechsym.solve.revising import Again, Found, dimension_in
+from mechsym.solve.working import needed_definitions
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,7 +33,7 @@ class Answer(Displayed):
 
     result: Result
     setup: Setup
-    again: Callable[[Setup], Answer] | None = None
+    again: Again | None = None
     """Asks the same question of other values, for when they leave this formula's regime."""
     at_start: bool = False
     """The formula is in the state but never changes, so the start gives its value."""
@@ -41,6 +46,173 @@ class Answer(Displayed):
     def derivation(self) -> Step:
         return self.result.derivation
 
+    @cached_property
+    def conditions(self) -> list[Boolean]:
+        """What the formula rests on, including that each parameter without a value is positive."""
+        setup, result = self.setup, self.result
+        stated = [inline(condition, result.definitions) for condition in result.conditions]
+        assumed = [name > 0 for name in setup.assumed_positive([result.formula, *stated])]
+        return [c for c in dict.fromkeys(map(setup.outward, [*assumed, *stated])) if c is not sympy.true]
+
+    @cached_property
+    def dimension(self) -> Dimension | None:
+        return dimension_in(self.result, self.setup)
+
+    @property
+    def unit(self) -> str:
+        """The SI unit of the value; empty for a pure number, or if no value had a unit."""
+        return str(self.dimension or "")
+
+    @cached_property
+    def _numbers(self) -> Numbers:
+        start = {**self.setup.start, TIME: sympy.S.Zero} if self.at_start else {}
+        return Numbers(self.setup.values, (*start.items(), *self.result.definitions))
+
     def __float__(self) -> float:
-        values = {**self.setup.start, **self.setup.values} if self.at_start else self.setup.values
-        return float(Numbers(values, self.result.definitions)(self.result.form))
+        value = self._numbers(self.result.form)
+        if value is not None:
+            return float(value)
+        label, lacking = text(self.result.label), self._numbers.lacking(self.result.form)
+        self.setup.require(f"A number for {label}", *lacking, sympy.S.Zero)
+        if not lacking:
+            raise MechsymError(
+                f"{label} has no real value for these values. Its .conditions say when it has."
+            )
+        names = sorted(map(str, lacking))
+        raise MechsymError(
+            f'{label} depends on {", ".join(names)}, so it is not one number. Use .subs({{"{names[0]}": ...}}).'
+        )
+
+    def __format__(self, spec: str) -> str:
+        return format(float(self), spec) if spec else str(self)
+
+    def _sympy_(self) -> Expr:
+        return self.expr
+
+    def to(self, unit: str) -> float:
+        """The value in another unit, such as "km/h" or "deg"."""
+        one = units.unit(unit)
+        if self.dimension not in (None, one.dimension) or (
+            self.dimension is None and one.dimension != NUMBER
+        ):
+            have = f"in {self.unit}" if self.unit else "a bare number"
+            raise MechsymError(f"{text(self.result.label)} is {have}, which cannot be written in {unit}.")
+        return float(self) / float(one.value)
+
+    def subs(self, *changes: Any, **named: Any) -> Answer:
+        """Values by name, with or without units: subs(g="1.62 m/s^2"), subs({"t": 2}) or subs("t", 2)."""
+        pairs = [changes] if len(changes) == 2 else list(dict(*changes).items())
+        values = {self._symbol(name): value for name, value in (*pairs, *named.items())}
+        parameters = revising.parameters_among(values, self.result, self.setup)
+        answer = self
+        if parameters:
+            setup, result = revising.with_parameters(
+                self.setup, self.result, parameters, self.again, self.at_start
+            )
+            answer = replace(self, result=result, setup=setup)
+        others = {name: value for name, value in values.items() if name not in parameters}
+        if not others:
+            return answer
+        return replace(answer._then(partial(revising.with_values, sources=others)), at_start=False)
+
+    def diff(self, *names: Any) -> Answer:
+        """The derivative by each name in turn; by t if none is given."""
+        answer = self
+        for name in names or ["t"]:
+            answer = answer._then(partial(revising.differentiated, name=self._symbol(name)))
+        return answer
+
+    def limit(self, name: Any, value: Any = None) -> Answer:
+        """limit("k", 0), or limit("t -> oo")."""
+        from mechsym.solve import limits
+
+        if value is None:
+            name, value = limits.split_arrow(name)
+        return self._then(partial(limits.limit, name=self._symbol(name), target=value, again=self.again))
+
+    def series(self, name: Any, order: int = 2) -> Answer:
+        """The expansion in a small parameter, up to the power `order`."""
+        from mechsym.solve import limits
+
+        return self._then(partial(limits.series, name=self._symbol(name), order=order, again=self.again))
+
+    def solve_for(self, name: Any, value: Any) -> Answer:
+        """The value of a parameter that makes this quantity equal `value`: solve_for("v_0", "50 m")."""
+        return self._then(partial(_solved_for, name=self._symbol(name), value=value, again=self.again))
+
+    def _then(self, change: Callable[[Setup, Result], Found]) -> Answer:
+        setup, result = change(self.setup, self.result)
+        return Answer(result, setup, self.again and partial(_after, self.again, change), self.at_start)
+
+    def _symbol(self, name: Any) -> Symbol:
+        result = self.result
+        known = self.setup.symbols | result.formula.free_symbols | dict(result.definitions).keys()
+        symbol = parse.name(name)
+        if symbol not in known:
+            advice = suggestion(symbol.name, map(str, result.formula.free_symbols or known))
+            raise MechsymError(f"This system has no {symbol}. {advice}")
+        return symbol
+
+    def lines(self) -> Iterator[Line]:
+        result, shown = self.result, self._shown
+        if isinstance(result.form, sympy.Piecewise):
+            for arm, condition in result.form.args:
+                scope = ["  otherwise"] if condition is sympy.true else ["  for ", shown(condition)]
+                yield line(Chain([result.label, shown(arm)]), *scope)
+        else:
+            yield line(*self._stated(result.label, result.form, self.dimension))
+        open_conditions = self._open_conditions()
+        for index, words in enumerate(self._glossary(result.form, *open_conditions)):
+            yield line("where " if index == 0 else "and ", *words, indent=1)
+        if open_conditions:
+            yield line("if ", *[word for c in open_conditions for word in (shown(c), " and ")][:-1], indent=1)
+
+    def _shown(self, expr: Basic) -> Basic:
+        """Without units, a value that was put in stands as a number."""
+        setup = self.setup
+        return (
+            expr
+            if setup.labels_numbers
+            else expr.xreplace({name: setup.values[name] for name in setup.labels})
+        )
+
+    def _stated(self, label: Expr, form: Expr, dimension: Dimension | None) -> list[Any]:
+        value, form = self._numbers(form), self._shown(form)
+        if value is None or not math.isfinite(value):
+            return [Chain([label, form])]
+        is_plain = (
+            form == label
+            or form.is_Float
+            or (form.is_Rational and (form.q == 1 or 10**6 % form.q == 0 or form.q > 99))
+        )
+        chain = Chain([label, *([] if is_plain else [form]), Measure(float(value), dimension)])
+        is_angle = dimension == NUMBER and dimension.angular and value
+        return [chain, f" = {number_text(math.degrees(value))}°"] if is_angle else [chain]
+
+    def _glossary(self, *formulas: Basic) -> Iterator[list[Any]]:
+        definitions = needed_definitions(self.result.definitions, *formulas)
+        for name, meaning in definitions:
+            yield self._stated(name, meaning, dimension_in(Result(name, meaning, definitions), self.setup))
+        used = {
+            name
+            for part in (*formulas, *dict(definitions).values())
+            for name in self._shown(part).free_symbols
+        }
+        for name in sorted(used & self.setup.labels, key=str):
+            yield self._stated(name, name, self.setup.dimensions.get(name))
+
+    def _open_conditions(self) -> list[Boolean]:
+        """Those that the values do not settle, and that say more than that a parameter is positive."""
+        undecided = (c for c in self.result.conditions if self._numbers.holds(c) is None)
+        return [c for c in undecided if self.setup.holds(inline(c, self.result.definitions)) is None]
+
+
+def _after(again: Again, change: Callable[[Setup, Result], Found], setup: Setup) -> Found:
+    return change(*again(setup))
+
+
+def _solved_for(setup: Setup, result: Result, name: Symbol, value: Any, again: Again | None) -> Found:
+    from mechsym.solve.inverse import solved_for
+
+    setup, target = revising.read_labelled(setup, value, result.label, dimension_in(result, setup))
+    return solved_for(setup, result, name, target, again)

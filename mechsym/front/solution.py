@@ -1,0 +1,198 @@
+"""The motion as formulas. It answers the same questions as a Trajectory."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+from sympy import Expr
+from sympy.logic.boolalg import Boolean
+
+from mechsym.errors import MechsymError
+from mechsym.front.answer import Answer
+from mechsym.model.question import Question
+from mechsym.model.reading import read_condition, read_value
+from mechsym.model.setup import Setup
+from mechsym.model.steps import Step, sequence, step
+from mechsym.notation.dimension import DURATION
+from mechsym.notation.display import Displayed, DisplayedList, Line, line
+from mechsym.notation.symbols import TIME
+from mechsym.solve.course import Course, course
+from mechsym.solve.revising import Found
+from mechsym.solve.sought import sought
+
+
+def solve(setup: Setup) -> Solution:
+    return Solution(course(setup))
+
+
+def _again(setup: Setup, question: Question) -> Found:
+    from mechsym.solve.ask import answer
+
+    return answer(setup, question)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Solution(Displayed):
+    """`solution["x"]` is an Answer in t, for a coordinate, an output or any formula in them."""
+
+    course: Course
+
+    @property
+    def setup(self) -> Setup:
+        return self.course.setup
+
+    def __getitem__(self, name: Any) -> Answer:
+        result = sought(self.setup, name).found_by(self.course.formula)
+        return Answer(result, self.setup, partial(_again, question=Question(name)))
+
+    def keys(self) -> list[str]:
+        return [name.name for name in self.setup.model.state]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.keys())
+
+    def at(self, time: Any) -> dict[str, Any]:
+        """The state at a time, or as arrays at an array of times. Outputs are there on request."""
+        setup, case = self.setup, self.course.only
+        times = self._times(time)
+
+        def plain(values: np.ndarray) -> Any:
+            return values if times.ndim else float(values)
+
+        found = map(plain, [times, *case.values(setup.model.state, times)])
+        state = _State(zip(["t", *self.keys()], found, strict=True))
+        state.other = lambda name: plain(case.values((sought(setup, name).expr,), times)[0])
+        return state
+
+    def _times(self, time: Any) -> np.ndarray:
+        if isinstance(time, Answer):
+            time = float(time)
+        elif hasattr(time, "m_as"):
+            time = time.m_as("s")
+        elif isinstance(time, str | Expr):
+            value = read_value(self.setup, time, DURATION)
+            self.setup.require("A time", value)
+            time = value.xreplace(self.setup.values)
+        try:
+            times = np.asarray(time, float)
+        except (TypeError, ValueError):
+            raise MechsymError(
+                f'A time such as 2 or "2 s", or an array of times, is needed, not {time!r:.80}.'
+            ) from None
+        if not (np.isfinite(times) & (times >= 0)).all():
+            raise MechsymError(
+                'Times must be finite, and 0 or later. For the long run, use .limit("t -> oo") on an answer.'
+            )
+        return times
+
+    def when(self, condition: Any) -> Moment:
+        """The time and the state at the first moment after t = 0 at which the condition comes true."""
+        setup, comparison = read_condition(self.setup, condition)
+        moments = self.course.when(comparison, setup)
+
+        def answer(name: Any) -> Answer:
+            result = sought(setup, name).found_by(moments.result)
+            return Answer(result, setup, partial(_again, question=Question(name, when=condition)))
+
+        return Moment(answer, (TIME.name, *self.keys()))
+
+    @cached_property
+    def period(self) -> Answer:
+        question = Question("period")
+        setup, result = _again(self.setup, question)
+        return Answer(result, setup, partial(_again, question=question))
+
+    @property
+    def regime(self) -> str:
+        """Such as "under-damped"; empty if the motion has only one kind, or the values leave several."""
+        return self.course.cases[0].motion.regime if len(self.course.cases) == 1 else ""
+
+    @property
+    def conditions(self) -> list[Boolean]:
+        return self[self.keys()[0]].conditions
+
+    @cached_property
+    def cases(self) -> list[Solution]:
+        """One solution for each regime that the values leave possible, with its `regime` and `conditions`."""
+        return DisplayedList(Solution(replace(self.course, cases=(case,))) for case in self.course.cases)
+
+    @cached_property
+    def derivation(self) -> Step:
+        motions = [case.motion for case in self.course.cases]
+        if len(motions) == 1:
+            return sequence(*motions[0].steps)
+        return sequence(
+            *(
+                step(f"Case {n}: {m.regime}".rstrip(": ") + ".", work=m.steps)
+                for n, m in enumerate(motions, 1)
+            )
+        )
+
+    @cached_property
+    def span(self) -> tuple[float, float]:
+        """The times worth showing."""
+        from mechsym.solve.stepped import worth_showing
+
+        return 0.0, worth_showing(self.course)
+
+    def difference(self, until: Any = None) -> float:
+        """The largest difference from the stepper, as a fraction of the motion's size."""
+        from mechsym.solve.stepped import difference
+
+        return difference(self.course, self.span[1] if until is None else until)
+
+    def lines(self) -> Iterator[Line]:
+        if len(self.course.cases) > 1:
+            yield from self.cases.lines()  # type: ignore[attr-defined]
+            return
+        if self.regime:
+            yield line(self.regime[0].upper() + self.regime[1:], ":")
+        yield from _together([self[name] for name in self.keys()], bool(self.regime))
+
+
+class _State(dict[str, Any]):
+    other: Callable[[str], Any]
+
+    def __missing__(self, name: str) -> Any:
+        return self.other(name)
+
+
+class Moment(Displayed, Mapping[str, Answer]):
+    """Answers at one moment: "t", the state, and on request any output or formula."""
+
+    def __init__(self, answer: Callable[[Any], Answer], names: tuple[str, ...]) -> None:
+        self._answer, self._names = answer, names
+        self._known: dict[Any, Answer] = {}
+
+    def __getitem__(self, name: Any) -> Answer:
+        if name not in self._known:
+            self._known[name] = self._answer(name)
+        return self._known[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    def lines(self) -> Iterator[Line]:
+        return _together(list(self.values()))
+
+
+def _together(answers: list[Answer], indent: int = 0) -> Iterator[Line]:
+    """The answers one under another, and then what they rest on, each thing once."""
+    lines = [each for answer in answers for each in answer.lines()]
+    yield from (Line(each.words, indent) for each in lines if not each.indent)
+    notes = [each.words for each in lines if each.indent]
+    names = dict.fromkeys(words[1:] for words in notes if words[0] != "if ")
+    yield from (line("and " if n else "where ", *words, indent=indent + 1) for n, words in enumerate(names))
+    conditions = dict.fromkeys(word for words in notes if words[0] == "if " for word in words[1::2])
+    if conditions:
+        yield line("if ", *[word for c in conditions for word in (c, " and ")][:-1], indent=indent + 1)

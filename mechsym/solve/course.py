@@ -1,0 +1,190 @@
+"""The closed form of a setup in all its regimes, smooth or in phases, and the questions put to it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol
+
+import numpy as np
+from sympy import Expr, Symbol
+from sympy.logic.boolalg import Boolean
+
+from mechsym.errors import NoEvent
+from mechsym.model.result import Result, inline
+from mechsym.model.setup import Setup
+from mechsym.model.steps import sequence, step
+from mechsym.notation.printing import number_text, text
+from mechsym.notation.symbols import TIME, equation
+from mechsym.solve.engine import motions
+from mechsym.solve.evaluate import evaluator, value
+from mechsym.solve.events.first import BeyondSearch, holds_from_start
+from mechsym.solve.ledger import Ledger
+from mechsym.solve.moments import Stretch, ended_error
+from mechsym.solve.motion import Motion
+from mechsym.solve.regimes import combined, in_each_regime
+from mechsym.solve.working import needed_definitions
+
+
+class Moment(Protocol):
+    def result(self, expr: Expr, label: Expr) -> Result:
+        """A formula in the state, at this moment."""
+
+
+class Case(Protocol):
+    """One regime."""
+
+    @property
+    def names(self) -> frozenset[Symbol]:
+        """Those of its named constants."""
+
+    @property
+    def motion(self) -> Motion: ...
+
+    def formula(self, expr: Expr, label: Expr) -> Result:
+        """A formula in the state, as a function of time."""
+
+    def values(self, formulas: tuple[Expr, ...], times: np.ndarray) -> list[np.ndarray]: ...
+
+    def when(self, condition: Boolean, setup: Setup, witness: Setup) -> tuple[Moment | str, Ledger]:
+        """The first moment at the witness's values, or the end of a sentence that says why there is none."""
+
+
+@dataclass(frozen=True)
+class SmoothCase:
+    motion: Motion
+    setup: Setup
+    _evaluators: dict[tuple[Expr, ...], Callable[..., list[np.ndarray]]] = field(default_factory=dict)
+
+    @property
+    def names(self) -> frozenset[Symbol]:
+        return frozenset(dict(self.motion.definitions))
+
+    @property
+    def _stretch(self) -> Stretch:
+        return Stretch(self.motion, self.setup.model)
+
+    def formula(self, expr: Expr, label: Expr) -> Result:
+        motion, form = self.motion, self._stretch.written(expr)
+        steps = list(motion.steps)
+        if expr not in motion.state:
+            steps.append(step("Put the motion into ", label, ".", show=[equation(label, form)]))
+        conditions = (*motion.conditions, *([TIME <= motion.ends] if motion.ends is not None else []))
+        return Result(
+            label,
+            form,
+            needed_definitions(motion.definitions, form, *conditions),
+            conditions,
+            sequence(*steps),
+        )
+
+    def values(self, formulas: tuple[Expr, ...], times: np.ndarray) -> list[np.ndarray]:
+        if formulas not in self._evaluators:
+            stretch = self._stretch
+            self._evaluators[formulas] = evaluator(
+                map(stretch.along, formulas), stretch.constants, self.setup
+            )
+        if self.motion.ends is not None and times.size:
+            ends = value(self.motion.ends, self.motion.definitions, self.setup)
+            if times.max() > ends:
+                raise ended_error(ends, times.max())
+        return self._evaluators[formulas](times)
+
+    def when(self, condition: Boolean, setup: Setup, witness: Setup) -> tuple[Moment | str, Ledger]:
+        motion, stretch = self.motion, self._stretch
+        ledger = Ledger(setup, witness.values, stretch.constants, motion.conditions)
+        try:
+            moment = stretch.when(condition, ledger, motion.ends, sequence(*motion.steps))
+        except BeyondSearch as limit:
+            return f"does not happen {limit}", ledger
+        if moment is not None:
+            return moment, ledger
+        if holds_from_start(stretch.on_clock(condition), ledger):
+            return "holds from the start, so there is no moment at which it comes true", ledger
+        if motion.ends is not None and not setup.missing(ledger.inlined(motion.ends)):
+            return (
+                f"does not happen before the motion ends, at t = {number_text(ledger.numbers(motion.ends))}",
+                ledger,
+            )
+        return "never happens after t = 0", ledger
+
+
+@dataclass(frozen=True)
+class Course:
+    setup: Setup
+    cases: tuple[Case, ...]
+
+    @property
+    def only(self) -> Case:
+        """The one regime that full values leave."""
+        if len(self.cases) > 1:
+            self.setup.require("A number")
+        return self.cases[0]
+
+    def formula(self, expr: Expr, label: Expr) -> Result:
+        return combined([case.formula(expr, label) for case in self.cases], self.setup)
+
+    def fact(self, find: Callable[[Motion], Result | None]) -> Result | None:
+        """What the rules found on the way, in the regimes that have it."""
+        found = [(find(case.motion), case.motion) for case in self.cases]
+        results = [_in_regime(fact, motion) for fact, motion in found if fact is not None]
+        return combined(results, self.setup) if results else None
+
+    def when(self, condition: Boolean, setup: Setup) -> Moments:
+        """`setup` is the course's own, with the labels of the condition added."""
+        if any(case.names & condition.free_symbols for case in self.cases):
+            reserved = setup.statement.mentioned | {name.name for name in condition.free_symbols}
+            setup = replace(setup, statement=replace(setup.statement, mentioned=reserved))
+            return course(setup).when(condition, setup)
+        positive = [name > 0 for name in setup.assumed_positive([condition])]
+        outcomes = [
+            outcome
+            for case in self.cases
+            for outcome in in_each_regime(
+                setup, [*self._bounds(case), *positive], _asking(case, condition, setup)
+            )
+        ]
+        moments = [outcome for outcome in outcomes if not isinstance(outcome, str)]
+        if not moments:
+            why = outcomes[0] if len(set(outcomes)) == 1 else "never happens after t = 0"
+            raise NoEvent(
+                f"{text(setup.outward(condition))} {why}. Check the start values and the sign of the level."
+            )
+        return Moments(tuple(moments), setup)
+
+    def _bounds(self, case: Case) -> Sequence[Boolean]:
+        if not self.setup.missing():
+            return ()
+        return [inline(condition, case.motion.definitions) for condition in case.motion.conditions]
+
+
+def _asking(case: Case, condition: Boolean, setup: Setup) -> Callable[[Setup], Any]:
+    return lambda witness: case.when(condition, setup, witness)
+
+
+def _in_regime(fact: Result, motion: Motion) -> Result:
+    return replace(fact, conditions=tuple(dict.fromkeys([*fact.conditions, *motion.conditions])))
+
+
+@dataclass(frozen=True)
+class Moments:
+    """The first moment in each regime that has one."""
+
+    moments: tuple[Moment, ...]
+    setup: Setup
+
+    def result(self, expr: Expr, label: Expr) -> Result:
+        return combined([moment.result(expr, label) for moment in self.moments], self.setup)
+
+
+def course(setup: Setup) -> Course:
+    """Raises NoClosedForm if there is none."""
+    if Course not in setup.memo:
+        if setup.model.is_smooth:
+            cases: Sequence[Case] = [SmoothCase(motion, setup) for motion in motions(setup)]
+        else:
+            from mechsym.solve.joined import joined_cases
+
+            cases = joined_cases(setup)
+        setup.memo[Course] = Course(setup, tuple(cases))
+    return setup.memo[Course]

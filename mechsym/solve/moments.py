@@ -1,0 +1,179 @@
+"""One stretch of smooth motion, and the moment in it at which something first happens."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import sympy
+from sympy import Basic, Expr, S, Symbol
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import Boolean
+
+from mechsym.errors import MechsymError
+from mechsym.model.explicit import solved
+from mechsym.model.model import Model
+from mechsym.model.result import Result, inline
+from mechsym.model.steps import Step, sequence, step
+from mechsym.notation.printing import number_text
+from mechsym.notation.symbols import TIME, equation
+from mechsym.solve.events.algebra import Crossing
+from mechsym.solve.events.first import first_time
+from mechsym.solve.ledger import Ledger
+from mechsym.solve.motion import Motion
+from mechsym.solve.tidy import coefficients, collected, shorten, size
+from mechsym.solve.working import needed_definitions
+
+_LONGEST_REPEATED = 12
+
+
+def in_state(expr: Basic, model: Model) -> Basic:
+    """A formula with the accelerations and constraint forces of a smooth model written out."""
+    return expr.xreplace(solved(model)) if expr.has(*model.accelerations, *model.reactions) else expr
+
+
+def ended_error(ends: float, asked: float) -> MechsymError:
+    return MechsymError(
+        f"The motion ends at t = {number_text(ends, 7)}, where its equations break down, "
+        f"so there is no state at t = {number_text(asked, 7)}."
+    )
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """A motion on its own clock, which reads zero at the time `begins`."""
+
+    motion: Motion
+    model: Model
+    begins: Expr = S.Zero
+
+    @cached_property
+    def constants(self) -> tuple[tuple[Symbol, Expr], ...]:
+        return tuple(
+            (name, meaning) for name, meaning in self.motion.definitions if name not in dict(self.varying)
+        )
+
+    @cached_property
+    def varying(self) -> tuple[tuple[Symbol, Expr], ...]:
+        found: dict[Symbol, Expr] = {}
+        for name, meaning in self.motion.definitions:
+            if meaning.has(TIME, *found):
+                found[name] = meaning
+        return tuple(found.items())
+
+    @cached_property
+    def state(self) -> dict[Symbol, Expr]:
+        """With whatever varies written out, so that only constants keep their names."""
+        return {name: inline(formula, self.varying) for name, formula in self.motion.state.items()}
+
+    def along(self, expr: Expr) -> Expr:
+        """A formula in the state, as a formula in t."""
+        return in_state(expr, self.model).xreplace({**self.state, TIME: self.begins + TIME})
+
+    def written(self, expr: Expr) -> Expr:
+        """The same for showing: short, and with all the motion's names."""
+        if expr in self.motion.state:
+            return self.motion.state[expr]
+        formula = in_state(expr, self.model).xreplace({**self.motion.state, TIME: self.begins + TIME})
+        forms = [shorten(formula), collected(formula, TIME, *dict(self.varying))]
+        if expr in self.model.accelerations:
+            speed = self.model.speeds[self.model.accelerations.index(expr)]
+            forms.append(collected(self.state[speed].diff(TIME), TIME))
+        return min(forms, key=size)
+
+    def on_clock(self, condition: Boolean) -> Boolean:
+        atoms = condition.atoms(Relational)
+        return condition.xreplace({a: a.func(*map(self.along, a.args), evaluate=False) for a in atoms})
+
+    def when(self, condition: Boolean, ledger: Ledger, ends: Expr | None, before: Step) -> Moment | None:
+        """The first moment in this stretch, up to `ends` on its own clock. `before` is the work so far."""
+        timed = self.on_clock(condition)
+        crossing = first_time(timed, ledger, ends)
+        if crossing is None:
+            return None
+        if not condition.free_symbols & {*self.model.state, *self.model.accelerations, *self.model.reactions}:
+            return Moment(self, ledger, crossing, before, is_stated=True)
+        opening = step("Find the first moment after the start at which ", condition, ".", show=[timed])
+        return Moment(
+            self,
+            ledger,
+            crossing,
+            sequence(before, opening, *crossing.steps),
+            fixed_by(condition, self.model),
+        )
+
+
+def fixed_by(condition: Boolean, model: Model) -> dict[Symbol, Expr]:
+    """The state variable that a condition such as y = 0 or 2 x > l gives outright."""
+    named = condition.free_symbols & model.variables
+    if not isinstance(condition, Relational) or len(named) != 1 or not named <= set(model.state):
+        return {}
+    line = coefficients(condition.lhs - condition.rhs, *named, 1)
+    return {named.pop(): -line[0] / line[1]} if line and line[1] != 0 else {}
+
+
+@dataclass(frozen=True)
+class Moment:
+    stretch: Stretch
+    ledger: Ledger
+    crossing: Crossing
+    derivation: Step
+    fixed: Mapping[Symbol, Expr] = field(default_factory=dict)
+    is_stated: bool = False
+    """Whether the question itself gave the time."""
+
+    @cached_property
+    def elapsed(self) -> Expr:
+        """The time on the stretch's own clock."""
+        return self._checked(self.ledger.tidy(self.crossing.time), self.crossing.time, self.ledger)
+
+    def value(self, expr: Expr, ledger: Ledger) -> Expr:
+        """A formula in the state, at this moment. Names and conditions that it needs go in the ledger."""
+        if expr == TIME:
+            return min(total := self.stretch.begins + self.elapsed, ledger.tidy(total), key=ledger.cost)
+        if expr in self.fixed:
+            return self.fixed[expr]
+        formula = in_state(expr, self.stretch.model).xreplace(self.fixed)
+        timed = self.stretch.along(formula)
+        plain = timed.xreplace({TIME: self.crossing.time})
+        if formula.is_Symbol:
+            form = ledger.tidy(self.crossing.put(timed))
+        else:
+            names = formula.free_symbols & {TIME, *self.stretch.state}
+            form = ledger.tidy(formula.xreplace({name: self.value(name, ledger) for name in names}))
+        form = self._checked(form, plain, ledger)
+        if size(form) > _LONGEST_REPEATED and 0.6 * size(form) > size(timed) + 0.4 * size(self.elapsed):
+            return timed.xreplace({TIME: ledger.name(("t_1", "t_f"), self.elapsed)})
+        return form
+
+    @staticmethod
+    def _checked(form: Expr, plain: Expr, ledger: Ledger) -> Expr:
+        """The tidied form if it has the value of the plain one, and else the plain one."""
+        expected, found = ledger.numbers(plain), ledger.numbers(form)
+        if expected is None or (found is not None and abs(found - expected) <= 1e-14 * abs(expected)):
+            return form
+        return plain
+
+    def result(self, expr: Expr, label: Expr) -> Result:
+        time = self.value(TIME, self.ledger)
+        ledger = self.ledger.copy()
+        form = self.value(expr, ledger)
+        known = dict(self.stretch.motion.definitions)
+
+        def defining(formula: Expr) -> list[Basic]:
+            needed = needed_definitions(tuple(ledger.definitions.items()), formula)
+            return [equation(name, meaning) for name, meaning in needed if name not in known]
+
+        steps = [self.derivation]
+        if expr == TIME or not self.is_stated:
+            steps.append(self._time_step(time, tuple(defining(time))))
+        if expr != TIME:
+            words = "Put this time into " if not self.is_stated else f"Put the time into "
+            shown = [equation(label, form), *(line for line in defining(form) if line not in defining(time))]
+            steps.append(step(words, label, ".", show=shown))
+        return ledger.result(label, form, sequence(*steps))
+
+    @staticmethod
+    def _time_step(time: Expr, definitions: tuple[Basic, ...]) -> Step:
+        return step("The time is", show=[equation(TIME, time), *definitions])

@@ -1,0 +1,62 @@
+"""What a question asks for: a variable, an output by its name or its meaning, or a formula in those."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import sympy
+from sympy import Expr
+
+from mechsym.model.reading import read_formula
+from mechsym.model.result import Result
+from mechsym.model.setup import Setup
+from mechsym.model.steps import Step, sequence, step
+from mechsym.notation.dimension import Dimension
+from mechsym.notation.parse import Reader
+from mechsym.notation.symbols import equation
+from mechsym.solve.revising import dimension_in
+
+
+@dataclass(frozen=True)
+class Sought:
+    label: Expr
+    expr: Expr
+    """In the state, the accelerations and the reactions."""
+    derivation: Step
+    dimension: Dimension | None
+    meaning: str
+
+    def found_by(self, find: Callable[[Expr, Expr], Result]) -> Result:
+        result = find(self.expr, self.label)
+        derivation = sequence(self.derivation, result.derivation)
+        return replace(result, derivation=derivation, dimension=self.dimension, meaning=self.meaning)
+
+
+def spelling(words: str) -> str:
+    """One spelling for "Small-angle period", "the small angle period" and "small_angle_period"."""
+    return " ".join(words.lower().replace("-", " ").replace("_", " ").split()).removeprefix("the ")
+
+
+def output_names(setup: Setup) -> dict[str, sympy.Symbol]:
+    """Each output by what a book calls it."""
+    return {
+        spelling(output.meaning): name
+        for name, output in reversed(list(setup.model.outputs.items()))
+        if output.meaning
+    }
+
+
+def sought(setup: Setup, source: Any) -> Sought:
+    is_words = isinstance(source, str) and source not in map(str, setup.symbols)
+    if is_words and (output := output_names(setup).get(spelling(source))):
+        source = output.name
+    expr = read_formula(setup, source)
+    label = Reader(source, known=[name.name for name in setup.symbols]).formula(source)
+    outputs = {name: output for name, output in setup.model.outputs.items() if label.has(name)}
+    steps = [
+        o.derivation if len(o.derivation) else step("By definition,", show=[equation(name, o.expr)])
+        for name, o in outputs.items()
+    ]
+    own = outputs.get(label)
+    dimension = (own and own.dimension) or dimension_in(Result(label, expr), setup)
+    return Sought(label, expr, sequence(*steps), dimension, own.meaning if own else "")
