@@ -67,6 +67,13 @@ def pinned(setup: Setup) -> tuple[Boolean, ...]:
     )
 
 
+def with_signs(setup: Setup) -> tuple[dict[Symbol, Expr], dict[Symbol, Expr]]:
+    """Stand-ins that carry each parameter's sign, so that √(l²) is l; and the way back."""
+    signs = {name: setup.sign(name) for name in setup.model.parameters}
+    sizes = {name: Symbol(name.name, positive=True) for name, sign in signs.items() if sign}
+    return {p: signs[p] * size for p, size in sizes.items()}, {size: signs[p] * p for p, size in sizes.items()}
+
+
 def net_forces(model: Model) -> list[Expr]:
     """The right side of each equation of motion, constraint forces included."""
     pushes = [(c.multiplier, c.direction or model.gradient(c.expr)) for c in model.constraints]
@@ -157,11 +164,7 @@ class _Balance:
 
     @cached_property
     def roots(self) -> Roots:
-        """Solved with each parameter's sign known, so that √(l²) is l."""
-        parameters = {name for law in self.equations for name in law.free_symbols} - set(self.unknowns)
-        signs = {name: self.setup.sign(name) for name in parameters}
-        signed = {p: sign * Symbol(p.name, positive=True) for p, sign in signs.items() if sign}
-        back = {signs[p] * stand_in: signs[p] * p for p, stand_in in signed.items()}
+        signed, back = with_signs(self.setup)
         point = given_values(self.setup)
         laws = [law.xreplace(signed) for law in self.equations]
         roots = Roots(laws, self.unknowns, lambda expr: point.vanishes(expr.xreplace(back)))

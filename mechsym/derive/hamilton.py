@@ -126,7 +126,7 @@ def legendre(model: Model) -> Model:
         for output_name, output in model.outputs.items()
         if not output.expr.has(*model.accelerations)
     }
-    outputs = {**carried, **result.outputs}
+    outputs = {**result.outputs, **carried}
     return replace(result, outputs=outputs, declared=model.declared, caller_symbols=model.caller_symbols)
 
 

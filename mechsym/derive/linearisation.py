@@ -7,7 +7,7 @@ import sympy
 from sympy import Expr, Matrix, S, Symbol
 
 from mechsym.derive.algebra import tidy
-from mechsym.derive.equilibria import Equilibrium, net_forces
+from mechsym.derive.equilibria import Equilibrium, net_forces, with_signs
 from mechsym.derive.sampling import jacobian
 from mechsym.errors import MechsymError
 from mechsym.model.model import Constraint, Model
@@ -41,11 +41,12 @@ def linearise(setup: Setup, equilibrium: Equilibrium) -> Linear:
     ]
     # In steady motion these coordinates run on, so nothing may depend on where they happen to be.
     drifting = moving if model.is_second_order else []
-    place = {name: value for name, value in equilibrium.values.items() if name not in drifting}
+    signed, back = with_signs(setup)
+    place = signed | {x: value.xreplace(signed) for x, value in equilibrium.values.items() if x not in drifting}
     zeros = {name: value for name, value in setup.values.items() if value == 0}
 
     def steady(entry: Expr) -> Expr:
-        value = entry.xreplace(place)
+        value = entry.xreplace(place).xreplace(back)
         value = value.xreplace(zeros) if value.has(TIME) else value
         if value.has(TIME, *drifting):
             raise MechsymError(

@@ -54,7 +54,7 @@ class Roots:
                     return self._substituted(name, [tidy(-offset / slope, self._unknowns)], others)
         for equation, others in options:
             factors = self._factors(equation)
-            if len(factors) != 1:
+            if len(factors) != 1 or (len(self._held(equation)) > 1 and size(factors[0]) < size(equation)):
                 return (s for f in factors for s in self._solve([f, *_using(f, others, self._unknowns)]))
             if (
                 len(held := self._held(factors[0])) == 1

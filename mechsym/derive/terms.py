@@ -6,11 +6,13 @@ known beforehand we only put the arguments in SymPy's order, which gives an equa
 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from functools import cmp_to_key, lru_cache
+from functools import lru_cache
 from math import gcd, lcm
 
 import sympy
-from sympy import Add, Basic, Expr, Mul, Pow, Rational, Symbol
+from sympy import Add, Expr, Mul, Pow, Rational, Symbol
+
+from mechsym.notation.renaming import SYMPY_ORDER
 
 Number = int | Fraction
 Monomial = frozenset[tuple[Expr, Number]]
@@ -19,7 +21,6 @@ Terms = dict[Monomial, Number]
 
 _INERT = (Symbol, Add, sympy.sin, sympy.cos)
 """Bases whose powers SymPy neither rewrites nor merges with those of another base."""
-_SYMPY_ORDER = cmp_to_key(Basic.compare)
 
 
 def as_number(rational: Rational) -> Number:
@@ -65,13 +66,13 @@ def sum_of_distinct(parts: Iterable[Expr]) -> Expr:
     """The sum of parts that share no like terms."""
     terms = [term for part in parts for term in Add.make_args(part) if term is not sympy.S.Zero]
     numbers = [term for term in terms if term.is_Number]
-    return Add._from_args([*numbers, *sorted((t for t in terms if not t.is_Number), key=_SYMPY_ORDER)], True)
+    return Add._from_args([*numbers, *sorted((t for t in terms if not t.is_Number), key=SYMPY_ORDER)], True)
 
 
 def product_of(expr: Expr, name: Symbol) -> Expr:
     """The product with a symbol that `expr` does not hold."""
     number, factors = expr.as_coeff_mul(rational=False)
-    ordered = sorted([*factors, name], key=_SYMPY_ORDER)
+    ordered = sorted([*factors, name], key=SYMPY_ORDER)
     return Mul._from_args(ordered if number is sympy.S.One else [number, *ordered], True)
 
 
@@ -82,7 +83,7 @@ def _product(monomial: Monomial, number: Number) -> tuple[Expr, bool]:
     spreads = len(monomial) == 1 and any(base.is_Add and power == 1 for base, power in monomial)
     if spreads or not all(_is_inert(base) for base, _ in monomial):
         return Mul(coefficient, Mul(*(base ** _rational(power) for base, power in monomial))), False
-    factors = sorted((_power(base, power) for base, power in monomial), key=_SYMPY_ORDER)
+    factors = sorted((_power(base, power) for base, power in monomial), key=SYMPY_ORDER)
     return Mul._from_args(factors if number == 1 else [coefficient, *factors], True), True
 
 
