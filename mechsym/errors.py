@@ -32,7 +32,7 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence for the end of a message: the nearest known name, or else the known names."""
     names = sorted(known)
     folded = {candidate.lower().replace("_", ""): candidate for candidate in names}
-    nearest = get_close_matches(name.lower().replace("_", ""), folded, n=1, cutoff=0.6)
+    nearest = get_close_matches(name.lower().replace("_", ""), folded, n=1, cutoff=0.5)
     if nearest:
         return f"Did you mean {folded[nearest[0]]}?"
     if not names:

@@ -63,4 +63,7 @@ class DisplayedList(Displayed, list[Any]):
 
     def lines(self) -> Iterable[Line]:
         for item in self:
-            yield from item.lines() if isinstance(item, Displayed) else [line(item)]
+            if isinstance(item, Displayed):
+                yield from item.lines()
+            else:
+                yield item if isinstance(item, Line) else line(item)

@@ -1,0 +1,55 @@
+"""mechsym simulate"""
+
+from pathlib import Path
+
+import click
+
+from mechsym.cli.problems import load_problem, protect_inputs, settings_option
+from mechsym.errors import MechsymError
+
+_FORMATS = (".csv", ".png", ".svg", ".pdf", ".gif")
+
+
+@click.command()
+@click.argument("problem")
+@settings_option
+@click.option(
+    "-o", "--output", metavar="FILE", help="A table (.csv), a graph (.png, .svg, .pdf) or a film (.gif)."
+)
+@click.option(
+    "--until", help="""A time or a condition, such as "5 s" or "y = 0". By default, the problem's own."""
+)
+@click.option("--method", help="Such as rk4 or semi-implicit-euler. By default, an adaptive one.")
+@click.option("--dt", help="The step; with the default method, the spacing of the rows.")
+@click.option("--tol", type=float, help="The tolerance of an adaptive method.")
+def command(
+    problem: str,
+    settings: tuple[str, ...],
+    output: str | None,
+    until: str | None,
+    method: str | None,
+    dt: str | None,
+    tol: float | None,
+) -> None:
+    """Run the motion in machine code, and print how it ends."""
+    suffix = Path(output or "run.csv").suffix.lower()
+    if suffix not in _FORMATS:
+        raise MechsymError(f"Cannot write {output}: its name must end in one of {', '.join(_FORMATS)}.")
+    system = load_problem(problem, settings)
+    system.setup.require("Stepping")
+    if until is None and system.problem.until is None:
+        raise MechsymError("""Say how long to run, as in --until 10 or --until "y = 0".""")
+    trajectory = system.simulate(until, method=method, dt=dt, tol=tol)
+    click.echo(trajectory)
+    if output is None:
+        return
+    protect_inputs(output, problem)
+    if suffix == ".csv":
+        trajectory.save(output)
+    elif suffix == ".gif":
+        trajectory.animate().save(output)
+    else:
+        from mechsym.plots.saving import save_figure
+
+        save_figure(trajectory.plot().figure, output)
+    click.echo(f"Wrote {output}")
