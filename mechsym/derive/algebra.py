@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from fractions import Fraction
 from math import comb, prod
+from typing import TypeAlias
 
 import symengine
 import sympy
@@ -17,7 +18,7 @@ from mechsym.derive.terms import Monomial, Number, Terms, common_factor, multipl
 from mechsym.derive.trigonometry import WAVES, contracted, partner
 from mechsym.notation.symbols import TIME, order, symbol
 
-Polynomial = symengine.Basic
+Polynomial: TypeAlias = symengine.Basic
 ZERO: Polynomial = symengine.Integer(0)
 
 _MOST_TERMS = 200_000

@@ -41,10 +41,20 @@ def _from_lagrangian(model: Model, lagrangian: Expr) -> Iterator[Candidate]:
     space = Workspace({TIME, *model.state}, opened=model.speeds)
     partials, doubled = space.gradient(space.read(lagrangian)), {speed: speed for speed in model.speeds}
     integral = space.write(total([space.along(partials, doubled), -space.read(lagrangian)]))
+    if sympy.Tuple(*model.mass[0]).has(*model.speeds):
+        still, moving = integral.as_independent(*model.speeds, as_Add=True)
+        integral = still + tidy(moving, model.state)
+    # An applied force may have a potential of its own.
+    at_rest = dict.fromkeys(model.speeds, S.Zero)
+    applied = {
+        q: force.xreplace(at_rest) for q, force in zip(model.positions, model.nonpotential, strict=False)
+    }
+    if any(force != 0 for force in applied.values()):
+        integral += _potential_or_integral(applied) or S.Zero
     kinetic = next(
         (space.read(o.expr) for o in model.outputs.values() if o.meaning == "kinetic energy"), ZERO
     )
-    reason = "The Lagrangian does not depend on time, and no other force does work"
+    reason = "The Lagrangian does not depend on time, and every force that does work has a potential"
     if total([space.along(space.gradient(kinetic), doubled), -2 * kinetic]) == ZERO:
         yield Candidate("energy", integral, "energy", f"{reason}.")
     else:
@@ -89,8 +99,8 @@ def _potential_or_integral(forces: Mapping[Symbol, Expr]) -> Expr | None:
     pieces = {term: potential({coordinate: term}) for term in Add.make_args(force)}
     rest, dummy = Add(*(term for term, piece in pieces.items() if piece is None)), sympy.Dummy("u", real=True)
     origin = S.One if rest.xreplace({coordinate: S.Zero}).has(sympy.nan, sympy.zoo) else S.Zero
-    integral = sympy.Integral(rest.xreplace({coordinate: dummy}), (dummy, origin, coordinate))
-    return Add(*filter(None, pieces.values())) - integral
+    integral = sympy.Integral(-rest.xreplace({coordinate: dummy}), (dummy, origin, coordinate))
+    return Add(*filter(None, pieces.values())) + integral
 
 
 def _momenta(positions: Sequence[Symbol], momenta: Sequence[Expr]) -> Iterator[Candidate]:

@@ -1,4 +1,4 @@
-"""Where a system can rest: as formulas where the balance of forces can be solved, and otherwise as numbers."""
+"""Where a system can rest: as formulas where the forces can be solved for, and otherwise as numbers."""
 
 import random
 from collections.abc import Iterator, Mapping, Sequence
@@ -54,10 +54,15 @@ class Equilibrium:
 
     def points(self, setup: Setup) -> list[Point]:
         """The equilibrium at the given values; if some are missing, at each of several where it exists."""
-        count = _SAMPLES if setup.missing(*setup.model.parameters, *self.values.values()) else 1
+        count = _SAMPLES if without_values(setup, *self.values.values()) else 1
         drawn = [given_values(setup, 2 * seed) for seed in range(count)]
         numbers = [{name: point.real(value) for name, value in self.values.items()} for point in drawn]
         return [point.also(n) for point, n in zip(drawn, numbers, strict=True) if None not in n.values()]
+
+
+def without_values(setup: Setup, *formulas: Expr) -> list[Symbol]:
+    """The parameters of the model and the formulas that lack a value. The start plays no part."""
+    return setup.missing(TIME, *setup.model.parameters, *formulas)
 
 
 def pinned(setup: Setup) -> tuple[Boolean, ...]:
@@ -71,7 +76,9 @@ def with_signs(setup: Setup) -> tuple[dict[Symbol, Expr], dict[Symbol, Expr]]:
     """Stand-ins that carry each parameter's sign, so that √(l²) is l; and the way back."""
     signs = {name: setup.sign(name) for name in setup.model.parameters}
     sizes = {name: Symbol(name.name, positive=True) for name, sign in signs.items() if sign}
-    return {p: signs[p] * size for p, size in sizes.items()}, {size: signs[p] * p for p, size in sizes.items()}
+    return {p: signs[p] * size for p, size in sizes.items()}, {
+        size: signs[p] * p for p, size in sizes.items()
+    }
 
 
 def net_forces(model: Model) -> list[Expr]:
@@ -141,7 +148,7 @@ def _is_rough(friction: Friction, setup: Setup) -> bool:
 
 
 class _Balance:
-    """The equations of rest of a smooth model, with some values stated, and `positive` formulas above zero."""
+    """The equations of rest of a smooth model, with some values stated. `positive` must be above zero."""
 
     def __init__(
         self, setup: Setup, model: Model, stated: Mapping[Symbol, Expr], positive: Sequence[Expr]
@@ -158,8 +165,8 @@ class _Balance:
         self.equations = [law.xreplace(zeros) for law in self.general]
         if driven := next((law for law in self.equations if law.has(TIME)), None):
             raise MechsymError(
-                f"The system is driven: at rest it feels {text(driven)}, which changes with time, so it has no "
-                "equilibrium. Give the drive an amplitude of 0 for those of the free system."
+                f"The system is driven: at rest it feels {text(driven)}, which changes with time, "
+                "so it has no equilibrium. For those of the free system, set the drive to 0."
             )
 
     @cached_property
@@ -177,8 +184,8 @@ class _Balance:
         found = self.solved()
         if len(found) > MOST_EQUILIBRIA or not (self.roots.complete or self._is_searchable):
             raise MechsymError(
-                f"The equilibria cannot be listed: the balance of forces has over {MOST_EQUILIBRIA} solutions or no "
-                f"solution in formulas, and a numeric search needs every value and at most {MOST_SEARCHED} unknowns. "
+                f"The equilibria cannot be listed: there are over {MOST_EQUILIBRIA}, or they have no formula, "
+                f"and a numeric search needs every value and at most {MOST_SEARCHED} unknowns. "
                 f"""Name one instead, as in .modes({{"{self.model.state[0]}": 0}})."""
             )
         return found if self.roots.complete else self._distinct([*found, *self._searched()])
@@ -196,7 +203,7 @@ class _Balance:
 
     def polished(self, guess: Mapping[Symbol, Expr]) -> list[Equilibrium]:
         """The equilibrium that Newton's method reaches from a guess, if it reaches one."""
-        if self.setup.missing(*self.model.parameters, *guess.values()):
+        if without_values(self.setup, *guess.values()):
             return []
         start = given_values(self.setup).also(guess)
         point = root_near(start, self.equations, self._slopes, self.unknowns)
@@ -228,7 +235,7 @@ class _Balance:
 
     @property
     def _is_searchable(self) -> bool:
-        return len(self.unknowns) <= MOST_SEARCHED and not self.setup.missing(*self.model.parameters)
+        return len(self.unknowns) <= MOST_SEARCHED and not without_values(self.setup)
 
     def _is_true(self, candidate: Equilibrium) -> bool:
         return any(
@@ -272,7 +279,7 @@ def _within_a_turn(angle: mpmath.mpf) -> mpmath.mpf:
 
 
 def _matched(candidate: Equilibrium, stated: Mapping[Symbol, Expr], balance: _Balance) -> Equilibrium | None:
-    """The candidate, with its free values and whole turns as stated, if the stated values are its own, rounded."""
+    """The candidate, with free values and whole turns as stated, if it rounds to the stated values."""
     free = {
         name: stated[name] for name, value in candidate.values.items() if value == name and name in stated
     }

@@ -56,12 +56,12 @@ def canonical_equations(
     variables = {TIME, *pairs, *pairs.values()}
     label = fresh(["H", "H_sys"], variables | hamiltonian.free_symbols)
     space = Workspace(variables)
-    partials = space.gradient(space.read(hamiltonian))
+    partials = dict.fromkeys(variables, ZERO) | space.gradient(space.read(hamiltonian))
     steps = [*preamble, step("The Hamiltonian is", show=[equation(label, hamiltonian)])]
     rates, changes = [], []
     for (q, p), force in zip(pairs.items(), forces or [S.Zero] * len(pairs), strict=True):
-        rates.append(tidy(space.write(partials.get(p, ZERO)), variables))
-        changes.append(tidy(space.write(total([-partials.get(q, ZERO)])), variables) + force)
+        rates.append(tidy(space.write(partials[p]), variables))
+        changes.append(tidy(space.write(total([-partials[q]])), variables) + force)
         laws = (
             equation(dot(q), partial_derivative(label, p)),
             equation(dot(p), force - partial_derivative(label, q)),
@@ -165,7 +165,7 @@ def _divided(mass: Matrix, momenta: Matrix, variables: set[Symbol]) -> tuple[lis
     for block in mass.connected_components():
         if len(block) > MOST_COUPLED:
             raise MechsymError(
-                f"The kinetic energy couples {len(block)} velocities; the Legendre transform is written out for "
+                f"The kinetic energy couples {len(block)} velocities; the transform is written out for "
                 f"at most {MOST_COUPLED}. Lagrange's equations describe the same motion."
             )
         part, stand_ins = mass.extract(block, block), Matrix([symbol(f"#{index}") for index in block])

@@ -188,7 +188,7 @@ class _Lagrangian:
             outputs[names["E"]] = Output(space.write(energy), "energy")
         for coordinate, force in self.constraint_forces.items():
             why = step(
-                "Each constraint pushes along its own gradient, so the force of constraint towards increasing ",
+                "Each constraint pushes along its gradient, so their force towards increasing ",
                 coordinate,
                 " is",
                 show=[equation(name := self._name(f"Q_{coordinate.name}", f"Qc_{coordinate.name}"), force)],
@@ -233,7 +233,7 @@ def _require_inertia(system: _Lagrangian, mass: Sequence[Sequence[Expr]]) -> Non
     for coordinate, row in zip(system.energies.coordinates, mass, strict=True):
         if coordinate not in system.constraint_forces and all(entry == 0 for entry in row):
             raise MechsymError(
-                f"The coordinate {coordinate} has no inertia: the kinetic energy holds no {dot(coordinate)}^2, "
+                f"{coordinate} has no inertia: the energies hold no {dot(coordinate)}^2, "
                 "and no constraint ties it to the others. Give it a kinetic energy or a constraint, "
                 "or state its equation with ms.equations."
             )

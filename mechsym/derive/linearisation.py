@@ -42,7 +42,9 @@ def linearise(setup: Setup, equilibrium: Equilibrium) -> Linear:
     # In steady motion these coordinates run on, so nothing may depend on where they happen to be.
     drifting = moving if model.is_second_order else []
     signed, back = with_signs(setup)
-    place = signed | {x: value.xreplace(signed) for x, value in equilibrium.values.items() if x not in drifting}
+    place = signed | {
+        x: value.xreplace(signed) for x, value in equilibrium.values.items() if x not in drifting
+    }
     zeros = {name: value for name, value in setup.values.items() if value == 0}
 
     def steady(entry: Expr) -> Expr:
@@ -50,7 +52,7 @@ def linearise(setup: Setup, equilibrium: Equilibrium) -> Linear:
         value = value.xreplace(zeros) if value.has(TIME) else value
         if value.has(TIME, *drifting):
             raise MechsymError(
-                f"Small motions here have no fixed modes: their coefficient {text(value)} keeps changing."
+                f"There are no fixed modes here: the coefficient {text(value)} keeps changing."
             )
         return tidy(sympy.expand_trig(value) if value.has(sympy.asin, sympy.acos, sympy.atan) else value)
 

@@ -1,15 +1,17 @@
 """Normal modes. Numeric eigenvalues say what modes there are; a formula is given where one matches."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
+import mpmath
 import numpy as np
 import sympy
 from sympy import Expr, Matrix, S, Symbol
 from sympy.polys.matrices import DomainMatrix
 
 from mechsym.derive.algebra import factored, powers_in, size, tidy
-from mechsym.derive.equilibria import Equilibrium, pinned
+from mechsym.derive.equilibria import Equilibrium, pinned, without_values
 from mechsym.derive.linearisation import Linear, linear_model, linearise, linearising_step
 from mechsym.derive.sampling import Point, precisely
 from mechsym.derive.spectrum import Eigenmode, eigenmodes, stability
@@ -25,6 +27,7 @@ DEPENDS = "stable or not, depending on the values"
 _LARGEST_BLOCK = 8
 _MOST_WORK = 30
 """The size of a coupled block times the number of its parameters, past which factoring takes seconds."""
+_WIDEST_SPREAD = 300
 _RATE = sympy.Dummy("s")
 
 
@@ -61,7 +64,7 @@ def spectrum(setup: Setup, equilibrium: Equilibrium) -> Spectrum:
     point, modes = max(
         zip(points, samples, strict=True), key=lambda pair: sum(m.rate.imag > 0 for m in pair[1])
     )
-    formulas = _Formulas(setup, linear, point)
+    formulas, modes = _Formulas(setup, linear, point), _refined(modes, linear, point)
     swinging = [mode for mode in modes if mode.rate.imag or not mode.rate]
     creeping = [mode.rate.real for mode in modes[len(swinging) :]]
     shapes = [[mode.shape for mode in sample] for sample in samples]
@@ -70,12 +73,39 @@ def spectrum(setup: Setup, equilibrium: Equilibrium) -> Spectrum:
     return Spectrum(
         equilibrium,
         _verdict(samples),
-        frequencies=formulas.results("omega", [mode.rate.imag for mode in swinging], ANGULAR_RATE),
+        frequencies=_ordered(
+            formulas.results("omega", [m.rate.imag for m in swinging], ANGULAR_RATE), points
+        ),
         decay_rates=formulas.results("gamma", [-mode.rate.real for mode in swinging], DURATION**-1),
         shapes=tuple(dict(zip(names, map(complex, m.shape), strict=True)) for m in swinging if is_fixed),
         growth_rates=formulas.results("s", creeping, DURATION**-1),
         derivation=formulas.derivation,
     )
+
+
+def _refined(modes: list[Eigenmode], linear: Linear, point: Point) -> list[Eigenmode]:
+    """Floats lose digits of a mode that is far slower than the fastest; the determinant restores them."""
+    slow = max((abs(mode.rate) for mode in modes), default=0) / _WIDEST_SPREAD
+
+    def determinant(rate: complex) -> complex:
+        return mpmath.fprod(mpmath.det(point.also({_RATE: rate}).matrix(b.tolist())) for b in _blocks(linear))
+
+    def refined(rate: complex) -> complex:
+        starts = (mpmath.mpc(rate), mpmath.mpc(rate) * (1 + 1e-7))
+        root = complex(mpmath.findroot(determinant, starts, maxsteps=8, verify=False))
+        return complex(root.real if rate.real else 0, root.imag if rate.imag else 0)
+
+    return [replace(mode, rate=refined(mode.rate)) if 0 < abs(mode.rate) < slow else mode for mode in modes]
+
+
+def _ordered(frequencies: tuple[Result, ...], points: Sequence[Point]) -> tuple[Result, ...]:
+    """Where missing values decide which frequency is the lower, the order is stated as a condition."""
+    ordered = list(frequencies)
+    for index, (lower, higher) in enumerate(pairwise(frequencies)):
+        if any((point.real(higher.form - lower.form) or 0) < 0 for point in points[1:]):
+            order = sympy.Le(lower.form**2, higher.form**2, evaluate=False)
+            ordered[index] = replace(lower, conditions=(*lower.conditions, order))
+    return tuple(ordered)
 
 
 class _Formulas:
@@ -86,6 +116,8 @@ class _Formulas:
         blocks = [] if linear.equilibrium.is_numeric else _blocks(linear)
         polynomials = [_determinant(block) for block in blocks if _is_small(block)]
         roots = [root for polynomial in dict.fromkeys(polynomials) for root in _roots(polynomial)]
+        sizes = {sympy.Abs(p): p for p in setup.model.parameters if setup.sign(p) == 1}
+        roots = [root.xreplace(sizes) for root in roots]
         self._roots = [(root, float(value)) for root in roots if (value := point.real(root)) is not None]
         rate = fresh(["s", "sigma"], setup.symbols)
         shown = [
@@ -117,7 +149,7 @@ class _Formulas:
                 p.base for p in form.atoms(sympy.Pow) if not p.exp.is_Integer and sign(p.base, {}, ()) != 1
             ]
             conditions = (*self._equilibrium.conditions, *(sympy.Ge(r, 0, evaluate=False) for r in radicands))
-        elif value and (absent := setup.missing(*setup.model.parameters, *self._equilibrium.values.values())):
+        elif value and (absent := without_values(setup, *self._equilibrium.values.values())):
             raise MechsymError(
                 "These modes have no short formula. They can be found as numbers, given values for "
                 f"{', '.join(name.name for name in absent if name not in setup.model.state)}."
@@ -203,4 +235,4 @@ def _low_roots(parts: Sequence[Expr]) -> list[Expr]:
 
 
 def _short(expr: Expr) -> Expr:
-    return min(factored(expr, ()), tidy(expr, ()), sympy.factor(expr), key=size)
+    return min(factored(expr, ()), tidy(expr, ()), sympy.factor(sympy.expand_trig(expr)), key=size)

@@ -23,7 +23,7 @@ def potential(forces: Mapping[Symbol, Expr], variables: Collection[Symbol] = ())
 
 def _descent(space: Workspace, forces: Mapping[Symbol, Expr]) -> Polynomial | None:
     remainder: Field = {name: space.table(space.read(force)) for name, force in forces.items()}
-    pieces = []
+    pieces: list[Polynomial] = []
     for _ in range(3 * sum(map(len, remainder.values())) + 4):
         name = next((name for name, terms in remainder.items() if terms), None)
         if name is None:

@@ -1,4 +1,4 @@
-"""Solves the equations of a balance of forces by factoring and substitution, within a fixed amount of work."""
+"""Solves a balance of forces by factoring and substitution, within a fixed amount of work."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -87,11 +87,8 @@ class Roots:
         if is_small and len({w.args[0] for w in opened.atoms(sympy.sin, sympy.cos) if self._held(w)}) > 1:
             opened = sympy.expand_trig(opened)
         powers = powers_in(sympy.factor(opened) if is_small else opened)
-        return [
-            base
-            for base, power in powers
-            if self._held(base) and not power.is_negative and not base.is_positive
-        ]
+        bases = [base for base, power in powers if self._held(base) and not power.is_negative]
+        return [b.args[0] if isinstance(b, sympy.Abs | sympy.sign) else b for b in bases if not b.is_positive]
 
 
 def _has_low_powers(expr: Expr) -> bool:

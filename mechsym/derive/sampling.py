@@ -134,7 +134,7 @@ def root_near(
 ) -> Point | None:
     """Newton's method by least squares, so the equations may be too few or repeat each other."""
     for _ in range(_NEWTON_STEPS):
-        residuals = [point.real(equation) for equation in equations]
+        residuals: list[Number] = [point.real(equation) for equation in equations]
         if None in residuals:
             return None
         if all(is_negligible(residual * 1e20) for residual in residuals):
@@ -153,14 +153,14 @@ def root_near(
 def with_accelerations(model: Model, point: Point) -> Point | None:
     """The point with its accelerations and multipliers; None where these are not real and finite."""
     rows, right = model.linear_system
-    forces = [point.real(force) for force in right]
+    forces: list[Number] = [point.real(force) for force in right]
     if None in forces or None in map(point.real, model.rates):
         return None
     for size, direction in _pushes(model):
         for index, share in enumerate(direction):
             forces[index] += point(size) * point(share)
     if all(entry is sympy.S.Zero for i, row in enumerate(rows) for entry in (*row[:i], *row[i + 1 :])):
-        masses = [point.real(row[i]) for i, row in enumerate(rows)]
+        masses: list[Number] = [point.real(row[i]) for i, row in enumerate(rows)]
         solution = [force / mass for force, mass in zip(forces, masses, strict=True)] if all(masses) else None
     else:
         solution = _solution(point.matrix(rows), forces)

@@ -120,4 +120,4 @@ def _cleaned(rate: complex, largest: float) -> complex:
 
 def _normalised(vector: NDArray[np.complex128]) -> NDArray[np.complex128]:
     moving = np.abs(vector) > 1e-9 * np.abs(vector).max()
-    return np.round(vector / vector[moving][0], 12) + 0j if moving.any() else vector + 0j
+    return np.round(vector / vector[moving][0], 10) + 0j if moving.any() else vector + 0j

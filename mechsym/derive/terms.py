@@ -46,7 +46,9 @@ def common_factor(terms: Mapping[Monomial, Number]) -> tuple[Number, Monomial, T
         shared = -shared
     tables = [dict(monomial) for monomial in terms]
     powers = {base: [table.get(base, 0) for table in tables] for base in tables[0]}
-    common = frozenset((base, min(p, key=abs)) for base, p in powers.items() if min(p) > 0 or max(p) < 0)
+    common = frozenset(
+        (base, min(p) if p[0] > 0 else max(p)) for base, p in powers.items() if min(p) > 0 or max(p) < 0
+    )
     inverse = [(base, -power) for base, power in common]
     return (
         shared,

@@ -102,4 +102,5 @@ def _reciprocity(balance: Balance, model: Model) -> list[Expr]:
                 if (found := ratio(i, j)) is not None:
                     weights[j] = weights[i] * found
                     reached.append(j)
-    return [weights[index] for index in range(count)]
+    common = sympy.lcm_list([sympy.denom(weight) for weight in weights.values()])
+    return [common * weights[index] for index in range(count)]

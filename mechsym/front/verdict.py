@@ -49,4 +49,4 @@ def check(setup: Setup, claim: Any, when: str | None = None, parts: Iterable[Par
     if verdict or when or subject not in setup.model.outputs or not is_constant:
         return verdict
     moments = {part.question.when for part in parts if part.question.find == subject.name}
-    return check(setup, claim, *moments) if len(moments) == 1 and None not in moments else verdict
+    return check(setup, claim, moments.pop()) if len(moments) == 1 and None not in moments else verdict

@@ -16,7 +16,8 @@ _NAMES = (sympy.Symbol, AppliedUndef, sympy.Derivative)
 class Renaming:
     """Distinct names for distinct names leave nothing to simplify, so most nodes need only be put in order.
 
-    Any other replacement, and whatever holds it, goes through SymPy's constructors. Shared parts are done once.
+    Any other replacement, and whatever holds it, goes through SymPy's constructors.
+    Shared parts are done once.
     """
 
     def __init__(self, replacements: Mapping[Basic, Basic]) -> None:
@@ -47,7 +48,11 @@ def _assembled(node: Basic, arguments: list[Basic]) -> Basic | None:
     if type(node) in (Add, Mul):
         numbers = arguments[:1] if arguments[0].is_Number else []
         return node._from_args([*numbers, *sorted(arguments[len(numbers) :], key=SYMPY_ORDER)], True)
-    if node.is_Pow and node.exp.is_Rational and isinstance(arguments[0], (Add, sympy.sin, sympy.cos, *_NAMES)):
+    if (
+        node.is_Pow
+        and node.exp.is_Rational
+        and isinstance(arguments[0], (Add, sympy.sin, sympy.cos, *_NAMES))
+    ):
         return Pow(*arguments, evaluate=False)
     if isinstance(node, sympy.sin | sympy.cos) and not arguments[0].could_extract_minus_sign():
         return None if arguments[0].has(sympy.pi) else node.func(*arguments, evaluate=False)

@@ -41,16 +41,14 @@ def judge(setup: Setup, source: Any, when: str | None = None) -> Judgement:
     left, right = claim.meaning(claim.left), claim.meaning(claim.right)
     if right in claim.setup.model.state and left not in claim.setup.model.state:
         claim, left, right = replace(claim, left=claim.right, right=claim.left), right, left
-    for method, grounds in _methods(claim.setup, left, right):
-        trial = method(parameters)
-        try:
-            failure = trial(left, right)
-        except Untestable as error:
-            failure = error
-        if failure is None:
-            return Judgement(shown, True, ((grounds,),))
-    if isinstance(failure, Untestable):
-        raise failure
+    *quick, (method, grounds) = _methods(claim.setup, left, right)
+    for shortcut, why in quick:
+        with suppress(Untestable):
+            if shortcut(parameters)(left, right) is None:
+                return Judgement(shown, True, ((why,),))
+    trial = method(parameters)
+    if (failure := trial(left, right)) is None:
+        return Judgement(shown, True, ((grounds,),))
     repair = _repair(claim, trial)
     reasons = [*_dimensions(claim), *_strangers(claim), failure.words, *([repair[1]] if repair else [])]
     reasons += [*_coincidence(claim, method), *_example(claim, failure)]
@@ -129,7 +127,7 @@ def _example(claim: Claim, failure: Failure) -> Iterator[Words]:
     names: set[Symbol] = sides[0].free_symbols | sides[1].free_symbols
     if len(names) <= 8 and names & claim.setup.model.variables - {TIME} <= point.values.keys():
         values = [w for n in sorted(names, key=str) for w in (n, f" = {number_text(float(point(n)))}, ")]
-        left, right = (float(point.real(side)) for side in sides)
+        left, right = (float(point(side).real) for side in sides)
         digits = next((d for d in range(4, 16) if number_text(left, d) != number_text(right, d)), 16)
         yield (
             "With " if values else "",
