@@ -17,6 +17,7 @@ from mechsym.model.memo import Memoised
 from mechsym.model.model import Model
 from mechsym.model.traversal import rewritten
 from mechsym.notation.dimension import Dimension
+from mechsym.notation.renaming import Renaming
 from mechsym.notation.symbols import symbol
 
 
@@ -124,5 +125,13 @@ class Setup(Memoised):
 
     def outward(self, expr: Basic) -> Basic:
         """A result as the caller expects it: in their own symbols, and none of our labels."""
-        theirs = {**self.model.caller_symbols, **{label: self.values[label] for label in self.labels}}
-        return rewritten(expr, lambda side: side.xreplace(theirs)) if theirs else expr
+        inlined = rewritten(expr, lambda side: side.xreplace(self._label_values)) if self.labels else expr
+        return rewritten(inlined, self._as_caller_wrote) if self.model.caller_symbols else inlined
+
+    @cached_property
+    def _label_values(self) -> Mapping[Symbol, Expr]:
+        return {label: self.values[label] for label in self.labels}
+
+    @cached_property
+    def _as_caller_wrote(self) -> Renaming:
+        return Renaming(self.model.caller_symbols)

@@ -11,6 +11,7 @@ from sympy.core.function import AppliedUndef
 
 from mechsym.errors import MechsymError
 from mechsym.notation.names import canonical
+from mechsym.notation.renaming import Renaming
 from mechsym.notation.symbols import TIME, symbol
 
 
@@ -64,5 +65,5 @@ def adopt(expr: Basic, variables: set[str], originals: dict[Basic, Basic]) -> Ba
         raise MechsymError(
             "An impulse is a jump in the state: give it as a start value or a reset, not DiracDelta."
         )
-    with_ours = [side.xreplace(ours) for side in expr.args] if expr.is_Relational else None
-    return expr.func(*with_ours, evaluate=False) if with_ours else expr.xreplace(ours)
+    renamed = Renaming(ours)
+    return expr.func(*map(renamed, expr.args), evaluate=False) if expr.is_Relational else renamed(expr)

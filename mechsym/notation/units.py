@@ -29,15 +29,16 @@ _TWO_READINGS = {
 }
 _TURN = 2 * sympy.pi
 _ANGLES = {"rad radian": sympy.S.One, "deg ° degree": _TURN / 360, "rev turn revolution": _TURN}
-# Coherent SI units need no conversion, so they do not cost pint's start-up.
+# These cover most textbook problems, which then do not wait half a second for pint to start.
 _COHERENT = {name: Dimension.of(**{name: 1}) for name in dimensions.BASE_UNITS} | {  # type: ignore[arg-type]
     "N": dimensions.FORCE,
     "J": dimensions.ENERGY,
     "C": dimensions.CHARGE,
 }
+_MULTIPLES = {"g": (1, 1000, "kg"), "km": (1000, 1, "m"), "cm": (1, 100, "m"), "min": (60, 1, "s"), "h": (3600, 1, "s")}
 # Short symbols outside this list are far more often parameters: l is a length here, not a litre.
 _SHORT = frozenset(
-    "g mg km cm mm um µm μm nm pm ms us µs μs ns h hr min yr au ft in yd mi lb oz mN kN MN kJ MJ mJ eV W kW MW "  # noqa: SIM905
+    "mg mm um µm μm nm pm ms us µs μs ns hr yr au ft in yd mi lb oz mN kN MN kJ MJ mJ eV W kW MW "  # noqa: SIM905
     "hp Pa kPa MPa GPa Hz kHz MHz V mV kV T mT uT µT μT mC uC µC μC nC pC mA mph kph lbf kgf psi bar atm "
     "keV MeV sec day g0 dyn erg %".split()
 )
@@ -126,6 +127,9 @@ def _combined(factors: list[tuple[str, Fraction]], written: str, strict: bool) -
 def _named(name: str, strict: bool) -> Quantity | None:
     if name in _COHERENT:
         return Quantity(sympy.S.One, _COHERENT[name], name)
+    if name in _MULTIPLES:
+        top, bottom, base = _MULTIPLES[name]
+        return Quantity(sympy.Rational(top, bottom), _COHERENT[base], name)
     for spellings, radians in _ANGLES.items():
         if name.removesuffix("s") in spellings.split():
             return Quantity(radians, dimensions.ANGLE, name, "radians")
