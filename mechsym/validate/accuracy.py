@@ -1,0 +1,166 @@
+"""The exact motion, the log's distance from it, and the step that would bring that to 1%."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import sympy
+from sympy import Symbol
+
+from mechsym.errors import MechsymError
+from mechsym.model.setup import Setup
+from mechsym.notation.symbols import TIME
+from mechsym.numeric.failures import Breakdown
+from mechsym.numeric.kernel import Stepping
+from mechsym.numeric.simulate import run
+from mechsym.solve.course import course
+from mechsym.solve.deadline import OutOfTime, within
+from mechsym.validate.physics import Array
+from mechsym.validate.reading.record import Record
+from mechsym.validate.schemes import Scheme
+
+GOAL = 0.01
+_SECONDS_FOR_A_FORMULA = 1.5
+_MOST_TRIAL_STEPS = 2_000_000
+_MOST_CHECKED_ROWS = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Accuracy:
+    setup: Setup
+    record: Record
+    origin: tuple[float, Array]
+    """The time and state from which the exact motion runs."""
+    exact: Array
+    """A row for each variable. It stops short of the log if the exact motion comes to an end."""
+    source: str = "tight integration"
+    ending: str = ""
+
+    @property
+    def t(self) -> Array:
+        return self.record.t[: self.exact.shape[1]]
+
+    @cached_property
+    def deviations(self) -> dict[Symbol, Array]:
+        """Logged minus exact."""
+        pairs = zip(self.setup.model.state, self.exact, strict=True)
+        found = {
+            name: self.record.values[name][: len(row)] - row
+            for name, row in pairs
+            if name in self.record.values
+        }
+        if not self.setup.model.is_smooth:
+            # A row written at the instant of a jump may be from either side of it.
+            twins = np.flatnonzero(np.diff(self.t) == 0)
+            for name, deviation in found.items():
+                jumps = twins[np.diff(self.record.values[name])[twins] != 0]
+                deviation[jumps] = deviation[jumps + 1] = 0
+        return found
+
+    @cached_property
+    def judged(self) -> list[Symbol]:
+        """The positions; or the speeds, if the log or the system has none."""
+        return [name for name in self.setup.model.positions if name in self.deviations] or list(
+            self.deviations
+        )
+
+    @cached_property
+    def size(self) -> float:
+        """The largest range that one of them covers in the exact motion, or in the log if that stands still."""
+        exact = self.exact[[self.setup.model.state.index(name) for name in self.judged]]
+        extent, magnitude = float(np.ptp(exact, axis=1).max()), float(np.abs(exact).max())
+        logged = max(float(np.ptp(self.record.values[name])) for name in self.judged)
+        return extent if extent > 1e-9 * magnitude else magnitude or logged or 1.0
+
+    @cached_property
+    def errors(self) -> dict[Symbol, float]:
+        return {name: float(np.abs(deviation).max()) for name, deviation in self.deviations.items()}
+
+    @cached_property
+    def worst(self) -> Symbol:
+        return max(self.judged, key=self.errors.__getitem__)
+
+    @property
+    def error(self) -> float:
+        return self.errors[self.worst] / self.size
+
+    def is_within(self, fraction: float) -> bool:
+        """Whether every logged variable, speeds included, stays this close to the exact motion."""
+        model = self.setup.model
+        speeds = float(np.abs(self.exact[len(model.positions) :]).max()) or self.size / float(np.ptp(self.t))
+        return self.error <= fraction and all(
+            self.errors[name] <= 10 * fraction * speeds for name in self.errors if name not in self.judged
+        )
+
+
+def compare(setup: Setup, record: Record, t0: float, state: Array) -> Accuracy:
+    times, ending = record.t, ""
+    try:
+        motion = run(setup, max(times[-1], t0), t0=t0, state=state)
+    except Breakdown as breakdown:
+        end, ending = t0 + 0.999 * (breakdown.t - t0), str(breakdown)
+        times = times[times <= end]
+        if len(times) < 2:
+            raise
+        motion = run(setup, end, t0=t0, state=state)
+    return Accuracy(setup, record, (t0, state), motion.at(times).T, ending=ending)
+
+
+def from_closed_form(accuracy: Accuracy, stated: bool) -> Accuracy:
+    """The same comparison against formulas, where there are some and they are quick to find."""
+    setup, (t0, state) = accuracy.setup, accuracy.origin
+    model = setup.model
+    if not stated:
+        if t0 and sympy.Tuple(*model.equations, *(wall.gap for wall in model.walls)).has(TIME):
+            return accuracy
+        start = {name: sympy.Rational(repr(float(x))) for name, x in zip(model.state, state, strict=True)}
+        setup = replace(setup, start=start, unstated=frozenset())
+
+    def evaluated() -> Array:
+        return np.array(course(setup).only.values(model.state, accuracy.t - t0))
+
+    try:
+        return replace(accuracy, exact=within(_SECONDS_FOR_A_FORMULA, evaluated), source="closed form")
+    except (MechsymError, OutOfTime):
+        return accuracy
+
+
+def step_for_goal(accuracy: Accuracy, scheme: Scheme, step: float) -> float | None:
+    """Estimated from the order and, where the error is too large for that to hold, found by running the method."""
+    error, (t0, _) = accuracy.error, accuracy.origin
+    if error <= GOAL or scheme.habits or not accuracy.setup.model.is_smooth:
+        return (
+            _rounded_down(step * (GOAL / error) ** (1 / scheme.order))
+            if GOAL / 30 < error < 20 * GOAL
+            else None
+        )
+    fitting = None
+    for _ in range(8):
+        step = _rounded_down(step * max(0.1, (0.98 * GOAL / error) ** (1 / scheme.order)))
+        if (accuracy.t[-1] - t0) / step > _MOST_TRIAL_STEPS or (fitting and step <= fitting):
+            break
+        error = _trial_error(accuracy, Stepping(scheme.method, step))
+        if error <= GOAL:
+            fitting = step
+            if error > GOAL / 2:
+                break
+    return fitting
+
+
+def _trial_error(accuracy: Accuracy, stepping: Stepping) -> float:
+    (t0, state), model = accuracy.origin, accuracy.setup.model
+    rows = np.unique(np.linspace(0, len(accuracy.t) - 1, _MOST_CHECKED_ROWS, dtype=int))
+    try:
+        states = (
+            run(accuracy.setup, accuracy.t[-1], stepping=stepping, t0=t0, state=state).at(accuracy.t[rows]).T
+        )
+    except MechsymError:
+        return math.inf
+    judged = [model.state.index(name) for name in accuracy.judged]
+    return float(np.abs(states - accuracy.exact[:, rows])[judged].max() / accuracy.size) + 1e-12
+
+
+def _rounded_down(step: float) -> float:
+    place = 10.0 ** (math.floor(math.log10(step)) - 1)
+    return float(f"{math.floor(step / place) * place:.2g}")

@@ -1,0 +1,131 @@
+"""Which edit of the stated physics explains a log that the stated physics does not."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+
+from mechsym.model.setup import Setup
+from mechsym.numeric.methods import METHODS
+from mechsym.validate.edits import Edit, Editor, Meaning, parameter_edits
+from mechsym.validate.log import Log
+from mechsym.validate.loop_edits import loop_edits
+from mechsym.validate.physics import Array, Physics
+from mechsym.validate.schemes import EXACT, plain
+from mechsym.validate.search import Search, Trials, implausibility
+from mechsym.validate.shadow import Fit, Hypothesis, shadow
+from mechsym.validate.start import Start
+from mechsym.validate.term_edits import added_terms, term_edits
+
+_MOST_SEARCHED = 6
+_MOST_RIVALS = 14
+
+
+@dataclass(frozen=True)
+class Explanation:
+    meaning: Meaning
+    fit: Fit
+    trials: Trials
+    stated: Physics
+
+    @cached_property
+    def effect(self) -> float:
+        """How much the edit changes the rates, as a fraction of them."""
+        log, edited = self.fit.log, self.fit.hypothesis
+        starts = edited.whole_state(log.t, self.fit.states)[:, log.links]
+        change = (edited.advance(log, starts) - replace(edited, physics=self.stated).advance(log, starts))[
+            : len(log.y)
+        ]
+        return float(
+            np.nan_to_num(np.sqrt(np.square(change).mean(axis=1)) / (log.usual_rate * log.span), nan=1).max()
+        )
+
+
+def explanations(setup: Setup, physics: Physics, log: Log, start: Start) -> list[Explanation]:
+    """Those that reproduce the log, the likeliest first; or else those that come nearest."""
+    honest = Search(log, physics).run()
+    ranked = _ranked(Editor(setup, physics, log), honest)
+    searched: list[tuple[Edit, Trials]] = []
+    for score, edit, fit in ranked[:_MOST_SEARCHED]:
+        solved = any(trials.reproduces for _, trials in searched)
+        if searched and (
+            score > 30 * max(1, ranked[0][0]) or (solved and (log.is_precise or len(searched) >= 3))
+        ):
+            break
+        searched.append((edit, Search(log, fit.hypothesis.physics).run()))
+    if not searched:
+        return []
+    leader = min(
+        (trials for _, trials in searched), key=lambda trials: (not trials.reproduces, trials.best.misfit)
+    )
+    for _, edit, fit in ranked[len(searched) : _MOST_RIVALS]:
+        rivals = (
+            shadow(log, replace(like.hypothesis, physics=fit.hypothesis.physics), like.states)
+            for like in leader.matches[:3] or [leader.best]
+        )
+        searched.append(
+            (edit, Trials(fit, tuple(rival for rival in rivals if rival.hypothesis.scheme is not EXACT)))
+        )
+    found = [
+        Explanation(meaning, fit, trials, physics)
+        for edit, trials in searched
+        for fit in trials.matches[:4] or [trials.best]
+        if (fit.reproduces or (not leader.reproduces and fit.misfit <= 1.15 * leader.best.misfit < math.inf))
+        and (meaning := edit.meaning(fit))
+    ]
+    return sorted(found, key=lambda explanation: _cost(explanation, start))
+
+
+def _cost(explanation: Explanation, start: Start) -> float:
+    fit, cost = explanation.fit, explanation.meaning.cost
+    if not fit.reproduces:
+        return cost + 60 * math.log(fit.misfit)
+    return cost + implausibility(fit) + 10 * (not fit.log.observed.all() and not start.admits(fit))
+
+
+def _ranked(editor: Editor, honest: Trials) -> list[tuple[float, Edit, Fit]]:
+    """Each edit on the exact flow, scored by what is left once one method's step error is allowed for too."""
+    log, exact = editor.log, honest.exact
+    coarse = [
+        fit
+        for fit in honest.fits
+        if fit.hypothesis.count <= log.stride and math.inf not in (fit.misfit, exact.misfit)
+    ]
+    errors = np.array([(fit.residual - exact.residual).ravel() for fit in coarse]).reshape(
+        len(coarse), exact.residual.size
+    )
+    ranked = []
+    for edit in chain(parameter_edits(editor), term_edits(editor), added_terms(editor), loop_edits(editor)):
+        count = min(exact.hypothesis.count, 2)
+        fit = shadow(log, Hypothesis(_best_guess(edit, log), EXACT, count), exact.states)
+        if fit.misfit < math.inf:
+            ranked.append((_left_over(fit, errors), edit, fit))
+    return sorted(
+        (item for item in ranked if item[0] < 0.9 * honest.best.misfit or item[0] < 1.3),
+        key=lambda item: item[0],
+    )
+
+
+def _best_guess(edit: Edit, log: Log) -> Physics:
+    """The value of the knob to start from, judged by one cheap step from each row."""
+    if not len(edit.guesses):
+        return edit.physics
+    few = log.sample(90)
+    guesses = np.array([*edit.physics.settings, *edit.guesses])
+    starts = np.broadcast_to(few.y[:, None, few.links], (len(few.y), len(guesses), len(few.links)))
+    ends = Hypothesis(edit.physics, plain(METHODS["rk4"]), 1).advance(few, starts, [guesses[:, None]])
+    misses = np.abs(ends - few.y[:, None, few.links + 1]) / few.usual_rate[:, None, None]
+    return edit.physics.with_settings([guesses[np.nan_to_num(misses, nan=np.inf).sum(axis=(0, 2)).argmin()]])
+
+
+def _left_over(fit: Fit, errors: Array) -> float:
+    residual, effects = fit.residual.ravel(), fit.effects.reshape(len(fit.effects), fit.residual.size)
+    for effect in effects:
+        direction = effect / (np.linalg.norm(effect) + 1e-300)
+        errors = errors - np.outer(errors @ direction, direction)
+    sizes = np.square(errors).sum(axis=1) + 1e-300
+    shares = np.clip(-(errors @ residual) / sizes, 0, 1.5)
+    least = np.linalg.norm(residual + shares[:, None] * errors, axis=1).min(initial=np.linalg.norm(residual))
+    return float(fit.misfit * least / (np.linalg.norm(residual) + 1e-300))

@@ -1,0 +1,113 @@
+"""Isolated rows at which a log does something that the stated physics has no event for."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mechsym.model.setup import Setup
+from mechsym.notation.symbols import TIME
+from mechsym.validate.contacts import stretches
+from mechsym.validate.finding import Finding, amount
+from mechsym.validate.log import UNIFORM, Log
+from mechsym.validate.physics import Array
+from mechsym.validate.reading.record import Record
+from mechsym.validate.shadow import Fit, Hypothesis, shadow
+
+_LONGEST = 4
+
+
+def row_by_row(log: Log, hypothesis: Hypothesis) -> Fit:
+    """With so much slack in the speeds that each link answers for itself."""
+    slack = log.usual_rate * np.where(
+        np.arange(len(log.y)) < log.positions, 1.0 if log.observed.all() else 1e-4, 1.0
+    )
+    return shadow(replace(log, slack=slack), hypothesis)
+
+
+def outliers(fit: Fit) -> Array:
+    """For each link: whether it misses by a good part of a step's whole change, and by far more than most do."""
+    log = fit.log
+    flagged = np.zeros(len(log.linked), dtype=bool)
+    if len(log.links) >= 8 and np.isfinite(fit.misfit):
+        sizes = (np.abs(fit.defects) / (log.usual_rate[:, None] * log.span)).max(axis=0)
+        flagged[log.links] = (sizes > 0.2) & (sizes > 40 * np.quantile(sizes, 0.6))
+        flagged[log.links[0]] |= (
+            log.links[0] == 0 and sizes[0] > 1e-6 and sizes[0] > 40 * np.quantile(sizes, 0.98)
+        )
+    ends = stretches(flagged)
+    return flagged & (len(ends) > 0 and ends[0, 1] - ends[0, 0] <= _LONGEST or _bounces(fit, ends))
+
+
+def _bounces(fit: Fit, ends: Array) -> bool:
+    """Whether, at the first outlier, a speed is reversed or stopped dead."""
+    if not (len(ends) and fit.log.positions):
+        return False
+    log, first = fit.log, ends[0, 0]
+    before, after = (fit.states[log.positions :, row] for row in (first, min(ends[0, 1], first + _LONGEST)))
+    sudden = np.abs(before) > 6 * log.span * log.usual_rate[log.positions :]
+    return bool((sudden & (after * before <= 0.02 * before**2)).any())
+
+
+def jump_finding(setup: Setup, fit: Fit, flagged: Array) -> Finding | None:
+    """None if only the first step is odd, in the way that a loop's start-up is."""
+    log, ends = fit.log, stretches(flagged)
+    first, last = ends[0, 0], min(ends[0, 1], ends[0, 0] + _LONGEST)
+    units = log.usual_rate * log.span
+    jump = fit.defects[:, (log.links >= first) & (log.links < last)].sum(axis=1) / units
+    rate = fit.hypothesis.physics.flow().rate(log.t[first], fit.states[:, first]) * log.span / units
+    when = f"t = {amount(setup, TIME, log.t[first + 1], 6)}" + f" (and {len(ends) - 1} more times)" * (
+        len(ends) > 1
+    )
+    moved = slice(0, log.positions or None)
+    steps = float(jump[moved] @ rate[moved] / (rate[moved] @ rate[moved] + 1e-300))
+    if flagged.sum() == 1 and first == 0:
+        if abs(steps + 1) < 0.1 and np.abs(jump[log.positions :]).max() < 0.5:
+            return Finding(
+                "timing",
+                "The positions are one step older than the rest of their row: the first is written twice.",
+            )
+        if (
+            np.abs(jump[moved]).max() < log.pace * log.span
+            and (np.abs(jump) <= np.abs(rate) * 0.75 + log.pace * log.span).all()
+        ):
+            return None
+    index = int(np.argmax(np.abs(jump)))
+    name = setup.model.state[index]
+    if _bounces(fit, ends):
+        position = setup.model.state[index % log.positions]
+        return Finding(
+            "impact",
+            f"At {when}, near {position} = {amount(setup, position, fit.states[index % log.positions, first + 1])}, the body "
+            "hits something that the stated physics does not have. If it should, state the wall with .impact(...).",
+        )
+    if abs(steps) > 0.3 and np.linalg.norm(jump - steps * rate) < 0.3 * np.linalg.norm(jump):
+        what = "runs ahead of" if steps > 0 else "falls behind"
+        return Finding(
+            "timing",
+            f"At {when} the state {what} the clock by {abs(steps):.2g} rows: is a step dropped or repeated?",
+        )
+    size = amount(setup, name, jump[index] * units[index])
+    return Finding(
+        "extra-term",
+        f"At {when}, {name} jumps by {size}, which no stated force explains: is there a clamp or a reset?",
+    )
+
+
+def glitch_finding(setup: Setup, record: Record, log: Log) -> Finding | None:
+    """A long log is replayed every so many rows. The rows between must lie on the same smooth curve."""
+    replayed = np.repeat(log.linked, log.stride)
+    for name, values in record.values.items():
+        index = setup.model.state.index(name)
+        bends = np.abs(np.diff(values[: len(replayed) + 1 + log.stride * log.linked[-1]], 4))
+        smooth = np.append(replayed, np.ones(log.stride + 4, dtype=bool))
+        bends *= smooth[: len(bends)] & smooth[4 : len(bends) + 4]
+        floor = 16 * (log.noise[index].max() / UNIFORM + 4 * log.arithmetic * log.magnitude[index])
+        allowed = (
+            floor + 30 * np.quantile(bends[::7], 0.99) + 0.01 * log.usual_rate[index] * log.span / log.stride
+        )
+        if bends.max() > allowed:
+            when = amount(setup, TIME, record.t[np.argmax(bends) + 2], 7)
+            return Finding(
+                "extra-term", f"At t = {when}, {name} jumps off its curve, which no stated force explains."
+            )
+    return None

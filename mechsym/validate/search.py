@@ -1,0 +1,175 @@
+"""Which scheme, and how many of its steps to a row, comes nearest to a log."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from mechsym.validate.log import Log
+from mechsym.validate.physics import Array, Physics
+from mechsym.validate.reading.rounding import round_steps
+from mechsym.validate.schemes import EXACT, Scheme, engine_schemes, textbook_schemes
+from mechsym.validate.shadow import Fit, Hypothesis, shadow
+
+Pin = Callable[[Hypothesis], Array | None]
+"""The first state that a hypothesis must pass through."""
+
+_MOST_STEPS = 10**7
+_MOST_FOLLOWED = 5
+_FAVOURITES = (
+    *(1 / rate for rate in (30, 60, 120, 240, 480)),
+    *(m * 10.0**e for m in (1, 2, 2.5, 5) for e in range(-9, 7)),
+)
+
+
+@dataclass(frozen=True)
+class Trials:
+    """Everything that a search tried."""
+
+    exact: Fit
+    fits: tuple[Fit, ...]
+
+    @cached_property
+    def matches(self) -> list[Fit]:
+        """For each scheme that reproduces the log, its likeliest step; the likeliest first."""
+        ranked = sorted((fit for fit in self.fits if fit.reproduces), key=implausibility)
+        likeliest: dict[Scheme, Fit] = {}
+        for fit in ranked:
+            likeliest.setdefault(fit.hypothesis.scheme, fit)
+        return list(likeliest.values())
+
+    @property
+    def reproduces(self) -> bool:
+        return self.exact.reproduces or bool(self.matches)
+
+    @cached_property
+    def best(self) -> Fit:
+        if self.reproduces:
+            return (self.matches or [self.exact])[0]
+        return min(self.exact, *self.fits, key=lambda fit: fit.misfit)
+
+
+def implausibility(fit: Fit) -> float:
+    """In units of χ²: the misfit, and how unusual the step and the habits are."""
+    hypothesis, step = fit.hypothesis, fit.step
+    squares = float(np.square(fit.residual[: len(fit.log.y)]).sum())
+    digits = next(
+        (n // 2 for n, plain in enumerate(round_steps(step, 3)) if math.isclose(plain, step, rel_tol=1e-6)), 3
+    )
+    oddness = (
+        0 if any(math.isclose(step, favourite, rel_tol=1e-6) for favourite in _FAVOURITES) else 1 + digits
+    )
+    return squares + 3 * oddness + 3 * math.log(hypothesis.count) + 5 * len(hypothesis.scheme.habits)
+
+
+def exact_flow(log: Log, physics: Physics) -> Hypothesis:
+    """With steps enough that more would change nothing that the log could show."""
+    starts, allowed = log.y[:, log.links], log.leeway + log.noise.mean(axis=1) * log.observed / 1000
+    hypothesis = Hypothesis(physics, EXACT, 1)
+    ends = hypothesis.advance(log, starts)
+    while hypothesis.count < 64:
+        finer = replace(hypothesis, count=2 * hypothesis.count)
+        coarse, ends = ends, finer.advance(log, starts)
+        if (np.quantile(np.abs(ends - coarse), 0.98, axis=1, method="lower") <= allowed / 3).all():
+            break
+        hypothesis = finer
+    return hypothesis
+
+
+class Search:
+    """Tries the textbook methods, and then the engines' habits if none of those will do."""
+
+    def __init__(self, log: Log, physics: Physics, pin: Pin = lambda _: None) -> None:
+        self.log, self.pin = log, pin
+        flow = exact_flow(log, physics)
+        self.exact = shadow(log, flow, pin=pin(flow))
+        self._near = (
+            self.exact if self.exact.misfit < math.inf else replace(self.exact, hypothesis=flow, states=log.y)
+        )
+        self._tried: dict[tuple[Scheme, int], Fit] = {}
+
+    def run(self, schemes: Sequence[Scheme] | None = None) -> Trials:
+        model = self._near.hypothesis.physics.model
+        for group in [schemes] if schemes is not None else (textbook_schemes(model), engine_schemes(model)):
+            self._explore(group)
+            if self._trials().reproduces:
+                break
+        return self._trials()
+
+    def _trials(self) -> Trials:
+        return Trials(
+            self.exact, tuple(fit for (_, count), fit in self._tried.items() if count % self.log.stride == 0)
+        )
+
+    def _fit(self, scheme: Scheme, count: int) -> Fit:
+        if (scheme, count) not in self._tried:
+            hypothesis = replace(self._near.hypothesis, scheme=scheme, count=count)
+            self._tried[scheme, count] = shadow(self.log, hypothesis, self._near.states, self.pin(hypothesis))
+        return self._tried[scheme, count]
+
+    def _explore(self, schemes: Sequence[Scheme]) -> None:
+        if self.exact.reproduces:
+            # No step error shows, so any smaller step would do as well. Only one step to a row can be named.
+            for scheme in schemes:
+                self._fit(scheme, self.log.stride)
+            return
+        turn = self.log.pace * self.log.span
+        counts = {1, min(16, math.ceil(3 * turn))} if turn > 0.5 else {1}
+        probes = [
+            min((self._fit(scheme, count) for count in counts), key=self._promise) for scheme in schemes
+        ]
+        probes.sort(key=self._promise)
+        for probe in probes[:_MOST_FOLLOWED]:
+            found = self._trials()
+            if self._promise(probe) > (
+                1.3 * max(1, found.best.misfit) if found.matches else 0.95 * self.exact.misfit
+            ):
+                break
+            self._follow(probe)
+
+    def _share(self, fit: Fit) -> float:
+        """How much of this scheme's step error the log shows: 1 if all, 1/2 if half."""
+        if math.inf in (fit.misfit, self.exact.misfit):
+            return math.nan
+        error = self.exact.residual - fit.residual
+        return float((self.exact.residual * error).sum() / (np.square(error).sum() + 1e-300))
+
+    def _promise(self, fit: Fit) -> float:
+        """The misfit that the scheme should reach with the right step."""
+        share = self._share(fit)
+        if not share > 0:
+            return min(fit.misfit, self.exact.misfit)
+        share = min(share, fit.hypothesis.count**fit.hypothesis.scheme.order)
+        return replace(fit, residual=(1 - share) * self.exact.residual + share * fit.residual).misfit
+
+    def _follow(self, fit: Fit) -> None:
+        """Step error goes as a power of the step, so the share of it that shows tells the step."""
+        scheme, stride, order = fit.hypothesis.scheme, self.log.stride, float(fit.hypothesis.scheme.order)
+        for _ in range(6):
+            count, share = fit.hypothesis.count, self._share(fit)
+            if (
+                not share > 0
+                or (wanted := count * share ** (-1 / order)) > _MOST_STEPS
+                or (scheme.carries and wanted > 200)
+            ):
+                return
+            nearest = stride * max(1, round(wanted / stride))
+            if nearest == count:
+                break
+            promised, fit = self._promise(fit), self._fit(scheme, nearest)
+            if self._promise(fit) > max(3, 0.9 * promised) and not fit.reproduces and nearest > 30:
+                return
+            if self._share(fit) > 0:
+                order = float(np.clip(math.log(self._share(fit) / share) / math.log(nearest / count), 1, 8))
+        if fit.misfit < 3 and not self.log.is_precise:
+            self._try_neighbours(fit)
+
+    def _try_neighbours(self, fit: Fit) -> None:
+        """Rounding leaves the step uncertain, and a plain step is likelier than an odd one."""
+        count, stride, span = fit.hypothesis.count, self.log.stride, self.log.span
+        plain = {round(span / step) for step in _FAVOURITES if abs(span / step - round(span / step)) < 1e-6}
+        for other in {count - stride, count + stride, *plain}:
+            if 0.45 * count < other < 2.2 * count:
+                self._fit(fit.hypothesis.scheme, other)

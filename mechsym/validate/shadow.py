@@ -1,0 +1,252 @@
+"""How nearly a log follows a hypothesis: this physics, stepped by this scheme so many times a row."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mechsym.validate.log import Log
+from mechsym.validate.physics import Array, March, Physics
+from mechsym.validate.schemes import EXACT, Scheme
+from mechsym.validate.smoother import smooth
+
+NEGLIGIBLE = 3e-6
+"""A value typed with six digits is off by up to this fraction, which is no fault."""
+_NODES = (6, 8, 12, 16, 24)
+_HALF_STEP = math.sqrt(3)
+_MOST_PASSES = 10
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    physics: Physics
+    scheme: Scheme
+    count: int
+
+    def march(self, settings: Any = None) -> March:
+        flow, step = self.physics.flow(settings), self.scheme.step
+
+        def march(t: Array, y: Array, h: Array, counts: Any) -> Array:
+            for done in range(int(np.max(counts))):
+                stepped = step(flow, t + done * h, y, h)
+                y = np.where(done < counts, stepped, y) if np.ndim(counts) else stepped
+            return y
+
+        if self.physics.distortion is None:
+            return march
+        return self.physics.distortion(march, flow.values[self.physics.knobs[0].symbol])
+
+    def advance(self, log: Log, y: Array, settings: Any = None) -> Array:
+        """States at the start of each link, carried to its end."""
+        t, count = log.t[log.links], self.count
+        smooth_in_h = count > 1000 or (count > sum(_NODES) and log.pace * log.span < 0.2)
+        if self.scheme is EXACT or self.scheme.carries or not smooth_in_h:
+            counts = log.counts(count)
+            return self.march(settings)(t, y, log.spans / counts, counts)
+        # Very many steps would be slow. Their result is a smooth function of h, which a few coarser runs fix.
+        exact = Hypothesis(self.physics, EXACT, 2).advance(log, y, settings)
+        total = exact.copy()
+        for node in _NODES:
+            others = ((1 / count - 1 / other) / (1 / node - 1 / other) for other in _NODES if other != node)
+            total += (
+                node
+                / count
+                * math.prod(others)
+                * (replace(self, count=node).advance(log, y, settings) - exact)
+            )
+        return total
+
+    def whole_state(self, t: Any, y: Array) -> Array:
+        """With the acceleration appended, for a loop that carries it."""
+        if not self.scheme.carries:
+            return y
+        flow = self.physics.flow()
+        return np.concatenate([y, flow.rate(t, y)[flow.positions :]])
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """The physics of `hypothesis` holds the best settings of its knobs."""
+
+    log: Log
+    hypothesis: Hypothesis
+    states: Array
+    residual: Array
+    """In units of what is allowed: the rows' distances from the states, above the links' defects."""
+    effects: Array
+    """What a unit change of each knob would add to the residual."""
+
+    @cached_property
+    def misfit(self) -> float:
+        squares = float(np.square(self.residual).sum())
+        return (
+            math.sqrt(squares / (len(self.log.t) * self.log.observed.sum()))
+            if squares < math.inf
+            else math.inf
+        )
+
+    @cached_property
+    def reproduces(self) -> bool:
+        """Whether nothing is left but rounding, or else scatter that has no pattern."""
+        if not self.misfit < 3:
+            return False
+        chance = len(self.log.t) ** -0.5
+        if not self.log.is_scattered:
+            excess = np.maximum(np.abs(self.residual) - _HALF_STEP, 0)
+            return bool(excess.max() < 2.5 and np.sqrt(np.square(excess).mean(axis=1)).max() < 0.05 + chance)
+        power = np.square(self.residual).mean(axis=1)
+        echo = (self.residual[:, 1:] * self.residual[:, :-1]).mean(axis=1) / np.maximum(power, 0.3)
+        return bool(power.max() < 1.6 + 10 * chance and echo.max() < 0.05 + 3.5 * chance)
+
+    @property
+    def defects(self) -> Array:
+        """What the log adds on each link to what the hypothesis gives."""
+        return self.residual[len(self.log.y) :, self.log.links] * self.log.leeway[:, None]
+
+    @cached_property
+    def uncertainties(self) -> Array:
+        effects = self.effects.reshape(len(self.effects), -1)
+        return np.sqrt(np.diag(np.linalg.pinv(effects @ effects.T))) * max(1, self.misfit)
+
+    @property
+    def step(self) -> float:
+        return self.log.span / self.hypothesis.count
+
+
+class _Linear(NamedTuple):
+    """The first case is the log itself; the others are the effect of each knob."""
+
+    residuals: Array
+    corrections: Array
+
+
+def shadow(log: Log, hypothesis: Hypothesis, states: Array | None = None, pin: Array | None = None) -> Fit:
+    """Gauss-Newton on the states and the knobs. `pin` fixes the first state, except where it is NaN."""
+    physics, size = hypothesis.physics, len(log.y)
+    z = hypothesis.whole_state(log.t, log.y if states is None else states)
+    settings, scales = physics.settings, np.array([knob.scale for knob in physics.knobs])
+    best = Fit(log, hypothesis, z[:size], np.full((2 * size, len(log.t)), np.inf), np.zeros((len(scales), 1)))
+    for _ in range(_MOST_PASSES):
+        linear = _linearised(log, hypothesis, z, settings, pin)
+        actual = linear and Fit(
+            log, _with(hypothesis, settings), z[:size], linear.residuals[0], linear.residuals[1:]
+        )
+        if not (linear and actual and (actual.misfit < 1.2 * best.misfit or not len(scales))):
+            if np.array_equal(settings, best.hypothesis.physics.settings):
+                break
+            settings = (settings + 2 * best.hypothesis.physics.settings) / 3
+            continue
+        best, change = actual, _best_change(linear.residuals)
+        gain = np.tensordot(change, linear.residuals[1:], 1)
+        correction = linear.corrections[0] + np.tensordot(change, linear.corrections[1:], 1)
+        stays_near = _stays_near(log, z[:size] + correction[:size])
+        z, settings = z + correction * stays_near, settings + change
+        predicted = Fit(log, _with(hypothesis, settings), z[:size], actual.residual + gain, actual.effects)
+        turned = np.max(np.abs(change) / np.maximum(np.abs(settings), scales), initial=0)
+        left_by_knobs = math.sqrt(np.square(gain).mean()) * (turned + 1e-3)
+        left_by_states = _left_by(log, correction[:size]) if stays_near else 0
+        if left_by_knobs + left_by_states < 0.03 * max(1, predicted.misfit):
+            return predicted
+    return best
+
+
+def _with(hypothesis: Hypothesis, settings: Array) -> Hypothesis:
+    return replace(hypothesis, physics=hypothesis.physics.with_settings(settings))
+
+
+def _best_change(residuals: Array) -> Array:
+    if len(residuals) == 1:
+        return np.zeros(0)
+    flat = residuals.reshape(len(residuals), -1)
+    sizes = np.linalg.norm(flat[1:], axis=1) + 1e-300
+    return -np.linalg.lstsq(flat[1:].T / sizes, flat[0], rcond=1e-9)[0] / sizes
+
+
+def _stays_near(log: Log, states: Array) -> bool:
+    """A wrong hypothesis is judged where the data are, not followed to where it leads."""
+    allowed = np.where(
+        log.observed[:, None], 0.03 * log.scale[:, None] + 6 * log.noise, 3 * log.scale[:, None]
+    )
+    return bool((np.abs(states - log.y) <= allowed).all())
+
+
+def _left_by(log: Log, correction: Array) -> float:
+    """What a linear step of this size gets wrong, in units of the residual."""
+    moved = float(np.max(np.sqrt(np.square(correction).mean(axis=1)) / log.scale))
+    finest = np.min(((log.noise.mean(axis=1) + log.leeway) / log.scale)[log.observed])
+    return moved * (moved + 1e-6) / finest
+
+
+def _linearised(
+    log: Log, hypothesis: Hypothesis, z: Array, settings: Array, pin: Array | None
+) -> _Linear | None:
+    size, knobs = len(log.y), hypothesis.physics.knobs
+    direct = log.is_precise and len(z) == size
+    nudged = 0 if direct else len(z)
+    # Carried accelerations take their sizes from the speeds.
+    ratio = np.append(np.ones(size), np.full(len(z) - size, 1 / log.span))
+    source = np.append(np.arange(size), np.arange(log.positions, size))[: len(z)]
+    nudges = 1e-6 * np.maximum(log.scale, 1e-3 * log.magnitude)[source] * ratio
+    turns = 1e-5 * np.maximum(np.abs(settings), [knob.scale for knob in knobs])
+    cases = np.eye(1 + len(knobs) + nudged)
+    starts = z[:, None, log.links] + (
+        0 if direct else (nudges[:, None] * cases[1 + len(knobs) :])[:, :, None]
+    )
+    tried = settings[:, None] + turns[:, None] * cases[1 : 1 + len(knobs)]
+    ends = hypothesis.advance(
+        log, np.broadcast_to(starts, (len(z), len(cases), len(log.links))), tried[:, :, None]
+    )
+    if not np.isfinite(ends).all():
+        return None
+    slopes = (ends[:, 1:] - ends[:, :1]) / np.append(turns, nudges[:nudged])[:, None]
+    defects = np.concatenate([(ends[:, 0] - z[:, log.links + 1])[:, None], slopes[:, : len(knobs)]], axis=1)
+    linear = _Linear(np.zeros((1 + len(knobs), 2 * size, len(log.t))), np.zeros((1 + len(knobs), *z.shape)))
+    target, noise = _observations(log, pin)
+    if direct:
+        linear.residuals[:, size:, log.links] = -defects.transpose(1, 0, 2) / log.leeway[:, None]
+        linear.residuals[0, :size, 0] = (target - z)[:, 0] / (noise[:, 0] + log.leeway)
+        return linear
+    unit = _units(log)[source] * ratio
+    weights, misses = np.zeros(z.T.shape), np.zeros((1 + len(knobs), *z.T.shape))
+    weights[:, :size], misses[0, :, :size] = (
+        np.square(unit[:size] / noise.T),
+        (target - z[:size]).T / unit[:size],
+    )
+    jacobians = slopes[:, len(knobs) :].transpose(2, 0, 1) * unit / unit[:, None]
+    leeway = log.leeway[source] * ratio / unit
+    solved = smooth(jacobians, log.links, weights, leeway, misses, defects.transpose(1, 2, 0) / unit)
+    if solved is None or not np.isfinite(solved[0]).all():
+        return None
+    corrections, slips = solved
+    linear.residuals[:, :size] = ((misses - corrections) * np.sqrt(weights)).transpose(0, 2, 1)[:, :size]
+    linear.residuals[:, size:, log.links] = slips.transpose(0, 2, 1)[:, :size]
+    linear.corrections[:] = (corrections * unit).transpose(0, 2, 1)
+    return linear
+
+
+def _observations(log: Log, pin: Array | None) -> tuple[Array, Array]:
+    target = log.y.copy()
+    noise = np.where(log.observed[:, None], log.noise + log.leeway[:, None] / 100, np.inf)
+    if pin is not None:
+        stated = ~np.isnan(pin)
+        target[stated, 0], noise[stated, 0] = pin[stated], start_leeway(log, pin)[stated]
+    return target, noise
+
+
+def start_leeway(log: Log, start: Array) -> Array:
+    return (
+        NEGLIGIBLE * np.minimum(np.abs(start), log.scale)
+        + 1e-9 * log.scale
+        + 2 * log.arithmetic * log.magnitude
+    )
+
+
+def _units(log: Log) -> Array:
+    """About the uncertainty of each variable, so that the banded system's entries are near 1."""
+    unit = log.noise.mean(axis=1) + log.leeway
+    typical = np.max((unit / log.scale)[log.observed]) / min(1, log.pace * log.span)
+    return np.where(log.observed, unit, np.maximum(unit, typical * log.scale))
