@@ -3,14 +3,18 @@
 from dataclasses import replace
 
 from mechsym.errors import NoClosedForm
+from mechsym.model.model import Model
 from mechsym.model.setup import Setup
 from mechsym.solve.deadline import OutOfTime, within
 from mechsym.solve.motion import Block, Motion
 from mechsym.solve.rules import RULES
+from mechsym.solve.rules.linear import linear_form
+from mechsym.solve.rules.systems import MOST_VARIABLES
 from mechsym.solve.standard import whole_motion
 from mechsym.solve.verify import checked
 
 SECONDS_TO_SEARCH = 3.0
+_LARGE = 30
 
 
 def motions(setup: Setup) -> tuple[Motion, ...]:
@@ -30,7 +34,7 @@ def unchecked(setup: Setup) -> tuple[Motion, ...]:
     model = setup.model
     block = Block(dict(zip(model.state, model.rates + model.accelerations, strict=True)), setup.start, setup)
     try:
-        found = within(SECONDS_TO_SEARCH, whole_motion, replace(block, taken=setup.symbols))
+        found = within(_seconds_for(model), whole_motion, replace(block, taken=setup.symbols))
     except OutOfTime:
         raise NoClosedForm(
             f"No closed form was found within {SECONDS_TO_SEARCH:g} s. With values for the parameters "
@@ -45,6 +49,13 @@ def unchecked(setup: Setup) -> tuple[Motion, ...]:
             "Use .simulate(until) for the motion in numbers."
         )
     return tuple(found)
+
+
+def _seconds_for(model: Model) -> float:
+    """A large linear system is sure to come out, and its answer alone has n² terms, so it may take longer."""
+    is_large = _LARGE < len(model.state) <= MOST_VARIABLES
+    rates = dict(zip(model.state, model.rates + model.force, strict=True))
+    return SECONDS_TO_SEARCH * ((len(model.state) / _LARGE) ** 3 if is_large and linear_form(rates) else 1)
 
 
 def solve_block(block: Block) -> tuple[Motion, ...]:

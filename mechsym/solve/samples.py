@@ -25,11 +25,14 @@ def sample(setup: Setup, conditions: Iterable[Boolean] = (), seed: int = 0) -> S
     open_conditions = [condition for condition in conditions if condition.has(*unknown)]
     equalities = [c.lhs - c.rhs for c in open_conditions if isinstance(c, Eq)]
     chance = random.Random(seed)
-    for attempt in range(_TRIES):
+    is_scaled = any(condition.has(*setup.values) for condition in open_conditions)
+    for attempt in range(_TRIES if is_scaled else 2 * _TRIES_AT_EACH_SPREAD):
         # Values near 1 first; far from it where the given values call for that.
         decades = 2 ** (attempt // _TRIES_AT_EACH_SPREAD) - 1
         drawn = {name: _draw(chance, decades, name in setup.unstated) for name in unknown}
         values = _meeting(equalities, drawn, setup, chance)
+        if values is None:
+            continue
         numbers = Numbers({**setup.values, **values})
         signs_fit = all(name in setup.unstated or numbers.sign(name) == 1 for name in unknown)
         if signs_fit and all(map(numbers.holds, open_conditions)):
@@ -59,7 +62,7 @@ def _draw(chance: random.Random, decades: int, any_sign: bool) -> Expr:
 
 def _meeting(
     equalities: Sequence[Expr], drawn: dict[Symbol, Expr], setup: Setup, chance: random.Random
-) -> dict[Symbol, Expr]:
+) -> dict[Symbol, Expr] | None:
     """The drawn values, with one for each equality replaced by its root."""
     values, settled = dict(drawn), set()
     for zero in sorted(equalities, key=lambda zero: len(zero.free_symbols & drawn.keys())):
@@ -71,6 +74,9 @@ def _meeting(
             if roots:
                 values[name] = chance.choice(roots)
                 break
+        else:
+            if Numbers({**setup.values, **values}).sign(zero) != 0:
+                return None
         settled |= zero.free_symbols
     return values
 
@@ -82,4 +88,6 @@ def _roots(zero: Expr, name: Symbol) -> list[Expr]:
     c, b, a = terms
     if a == 0:
         return [-c / b] if b != 0 else []
+    if (b**2 - 4 * a * c).is_negative:
+        return []
     return [(-b + side * sympy.sqrt(b**2 - 4 * a * c)) / (2 * a) for side in (1, -1)]

@@ -67,8 +67,6 @@ def _real_squares(work: Working, polynomial: Polynomial) -> list[tuple[Expr, int
     gap = shorten(middle**2 - product)
     if work.sign(gap) <= 0:
         return None
-    if work.is_zero(product):
-        raise Unsolved
     signs = (1, -1) if work.sign(product) < 0 else (work.sign(middle),) * 2
     return [(middle + side * work.sqrt(gap), sign) for side, sign in zip((1, -1), signs, strict=True)]
 

@@ -1,14 +1,18 @@
 """A model brought to the form that the rules take: explicit rates of independent variables."""
 
+from dataclasses import replace
+
 import sympy
 from sympy import Expr, S, Symbol
 
-from mechsym.errors import NoClosedForm
+from mechsym.errors import MechsymError, NoClosedForm
 from mechsym.model.explicit import MOST_COUPLED, TooCoupled, solved
 from mechsym.model.model import Model
 from mechsym.model.setup import Setup
+from mechsym.model.traversal import subexpressions
 from mechsym.notation.symbols import TIME, dot, equation
-from mechsym.solve.motion import Motion
+from mechsym.solve.motion import Block, Motion
+from mechsym.solve.rules.resting import steady_variables
 from mechsym.solve.tidy import coefficients, collected, shorten
 from mechsym.solve.working import Working, equations, rule
 
@@ -35,6 +39,18 @@ def whole_motion(work: Working) -> Motion:
     found = work.solve(rates) if rates else Motion("", {}, ())
     state = {name: collected(formula.xreplace(found.state), TIME) for name, formula in dependent.items()}
     return work.motion({**found.state, **state}, period=found.period)
+
+
+def confined(setup: Setup) -> Setup:
+    """The same motion with the kinks that a zero start lays bare: thrown straight up, √(x'² + y'²) is |y'|."""
+    model = setup.model
+    roots = (part for part in subexpressions(*model.force) if part.is_Pow and part.exp == S.Half)
+    if model.constraints or not model.is_smooth or not any(root.has(*model.speeds) for root in roots):
+        return setup
+    steady = steady_variables(Working(Block(explicit_rates(setup), setup.start, setup)))
+    zeros = {name: S.Zero for name in steady if setup.start[name] == 0}
+    narrower = replace(model, force=tuple(force.xreplace(zeros) for force in model.force))
+    return replace(setup, model=narrower) if narrower.kinks else setup
 
 
 def explicit_rates(setup: Setup) -> Formulas:
@@ -80,6 +96,11 @@ def _needs_solving(model: Model) -> bool:
 def _without_zero_parameters(work: Working, rates: Formulas) -> Formulas:
     """Drop what a parameter of 0 switches off, since that changes the kind of equation."""
     zeros = {name for name, value in work.block.setup.values.items() if value == 0}
+    for name in sorted(zeros, key=str):
+        if any(rate.xreplace({name: S.Zero}).has(S.NaN, S.ComplexInfinity) for rate in rates.values()):
+            raise MechsymError(
+                f"With {name} = 0 the equations divide by zero. Give it another value, or leave its terms out."
+            )
     varying = (TIME, *rates)
     terms = [term for rate in rates.values() if rate.has(*zeros) for term in sympy.Add.make_args(rate)]
     off = sorted(

@@ -10,7 +10,7 @@ from mechsym.solve.oscillation import Oscillation, oscillation
 from mechsym.solve.periods import period_of_waves
 from mechsym.solve.rules.linear import convolution, linear_form, particular, split_force
 from mechsym.solve.tidy import collected, shorten
-from mechsym.solve.waves import Wave
+from mechsym.solve.waves import Wave, resonance
 from mechsym.solve.working import Working, at_start, equations, rule
 
 _REGIMES = {
@@ -34,7 +34,8 @@ def harmonic_oscillator(work: Working) -> Motion | None:
     _describe(work, free, x, v, force)
     driving, other = split_force(force)
     centre = _equilibrium(work, x, shorten(driving.pop(Wave(), S.Zero) / q))
-    steady = centre + particular(work, (free.stiffness, 2 * free.decay, S.One), driving, x)
+    operator = (free.stiffness, 2 * free.decay, S.One)
+    steady = centre + particular(work, operator, driving, x)
     steady_rate = collected(steady.diff(TIME), TIME)
     offset, kick = block.start[x] - at_start(steady), block.start[v] - at_start(steady_rate)
     state = {x: steady + free.free(offset, kick), v: steady_rate + free.free_velocity(offset, kick)}
@@ -43,6 +44,8 @@ def harmonic_oscillator(work: Working) -> Motion | None:
         state[x] += convolution(work, free.free(S.Zero, S.One), other)
         state[v] += convolution(work, free.free_velocity(S.Zero, S.One), other)
     if free.decay == 0 and driving:
+        if free.kind < 0 and not any(resonance(work, operator, wave) for wave in driving):
+            work.regime("off resonance")
         state = {name: _beats(formula) for name, formula in state.items()}
     work.say("Fit the free motion to the start.", show=equations(state))
     _note_facts(work, free)

@@ -69,7 +69,9 @@ def bernoulli(work: Working) -> Motion | None:
     if base != v or n.has(v, TIME) or work.is_zero(n - 1):
         return None
     side = work.sign(start)
-    if (side < 0 and not n.is_Integer) or (side == 0 and work.sign(n) > 0):
+    if side < 0 and not n.is_Integer:
+        return None
+    if side == 0 and (start != 0 or not n.is_number or n > 0 or work.sign(at_start(q)) <= 0):
         return None
     side = side or 1
     w = work.variable(("w", "u"))

@@ -13,14 +13,16 @@ from mechsym.solve.motion import Motion
 from mechsym.solve.numbers import Numbers
 from mechsym.solve.oscillation import Oscillation
 from mechsym.solve.periods import period_of_waves
+from mechsym.solve.residues import contributions
 from mechsym.solve.rules.linear import linear_form
 from mechsym.solve.spectrum import Part, parts
-from mechsym.solve.tidy import coefficients, collected, like_terms, rate_of, shorten, size
+from mechsym.solve.tidy import coefficients, collected, factored, like_terms, rate_of, shorten, size
 from mechsym.solve.waves import waves
 from mechsym.solve.working import Unsolved, Working, equations, rule
 
 _MOST_SYMBOLS = {2: 12, 3: 10, 4: 9, 5: 6, 6: 6, 7: 3, 8: 3, 9: 2, 10: 2}
 """For each number of first-order equations, how many parameters the exact algebra can carry quickly."""
+MOST_VARIABLES = 100
 _LONGEST_UNNAMED = 9
 _DIGITS = 40
 
@@ -29,7 +31,7 @@ _DIGITS = 40
 def linear_system(work: Working) -> Motion | None:
     block = work.block
     form = linear_form(block.rates)
-    if form is None or not form.is_constant:
+    if form is None or not form.is_constant or len(block.rates) > MOST_VARIABLES:
         return None
     force = {name: waves(work.inline(formula)) for name, formula in form.force.items()}
     if None in force.values():
@@ -42,25 +44,39 @@ def linear_system(work: Working) -> Motion | None:
     if len(transform.generators) > _MOST_SYMBOLS.get(len(matrix), 0):
         return _with_numbers(work)
     fractions = transform.fractions(block.start)
-    if (
-        transform.generators
-        and any(map(_is_unwieldy, fractions))
-        and not block.setup.missing(*block.rates.values())
-    ):
+    if transform.generators and any(_needs_numbers(work, factor) for factor in fractions):
         return _with_numbers(work)
-    coincidence = next(filter(work.is_zero, transform.denominators()), None)
+    suspects = [*transform.denominators(), *(zero for factor in fractions for zero in _double_roots(factor))]
+    coincidence = next(filter(work.is_zero, suspects), None)
     if coincidence is not None:
         return _with_repeated_roots(work, coincidence)
     state = _sum_of_modes(work, fractions, wanted)
     while len(state) < len(block.rates):
         known = {x: v for x, v in block.velocities.items() if x in state}
-        state |= {v: collected(rate_of(state[x]), TIME) for x, v in known.items()}
+        state |= {v: _velocity(state[x]) for x, v in known.items()}
     return work.motion(state, period=period_of_waves(work, state))
 
 
-def _is_unwieldy(factor: Polynomial) -> bool:
-    """Whether it has more than four roots, in s or in s²."""
-    return len(factor) > (5 if any(odd != 0 for odd in factor[1::2]) else 9)
+def _velocity(position: Expr) -> Expr:
+    return rate_of(position) if position.has(sympy.Float) else collected(rate_of(position), TIME)
+
+
+def _needs_numbers(work: Working, factor: Polynomial) -> bool:
+    """Whether there are values, and the factor has over four roots (in s or in s²), or they make two coincide."""
+    setup = work.block.setup
+    if len(factor) <= 3 or _double_roots(factor) or setup.missing(*factor):
+        return False
+    if len(factor) > (5 if any(odd != 0 for odd in factor[1::2]) else 9):
+        return True
+    numbers = [_rational(coefficient.xreplace(setup.values)) for coefficient in reversed(factor)]
+    return not sympy.Poly(numbers, TIME).is_sqf
+
+
+def _double_roots(factor: Polynomial) -> list[Expr]:
+    """For s⁴ + b s² + c, what vanishes where two roots meet."""
+    if len(factor) != 5 or factor[1] != 0 or factor[3] != 0:
+        return []
+    return [factored(zero).as_numer_denom()[0] for zero in (factor[0], factor[2] ** 2 - 4 * factor[0])]
 
 
 def _with_repeated_roots(work: Working, zero: Expr) -> Motion:
@@ -111,13 +127,8 @@ def _sum_of_modes(work: Working, fractions: Fractions, wanted: Sequence[Symbol])
     before = len(work.definitions)
     terms: dict[Symbol, list[Expr]] = defaultdict(list)
     for factor, found in split.items():
-        for (name, power), numerator in fractions[factor].items():
-            if len(found) == 1:
-                terms[name].append(_inverse(found[0], numerator, power))
-            elif power > 1:
-                raise Unsolved
-            else:
-                terms[name] += _over_named_roots(work, found, numerator)
+        for name, term in contributions(work, found, fractions[factor]):
+            terms[name].append(term)
     state = {name: _with_named_amplitudes(work, Add(*terms[name])) for name in wanted}
     amplitudes = work.defining(*dict(work.definitions[before:]))
     work.say(
@@ -158,64 +169,12 @@ def _describe(
         work.fact("angular frequency", "omega", turning[0].spread, ANGULAR_RATE)
 
 
-def _inverse(part: Part, numerator: Sequence[Expr], power: int) -> Expr:
-    """The inverse Laplace transform of the numerator over the part's polynomial to this power."""
-    if not isinstance(part, Oscillation):
-        return numerator[0] * TIME ** (power - 1) * sympy.exp(part * TIME) / sympy.factorial(power - 1)
-    constant, slope = numerator
-    if power == 1:
-        return part.free(slope, constant - 2 * part.decay * slope)
-    kernel = part.repeated(power)
-    return constant * kernel + slope * kernel.diff(TIME)
-
-
-def _over_named_roots(work: Working, found: list[Part], numerator: Polynomial) -> list[Expr]:
-    """Partial fractions once more, with the roots as names; or as numbers, where they are that."""
-    polynomials = [_polynomial(part) for part in found]
-    written_out = [tuple(map(work.inline, polynomial)) for polynomial in polynomials]
-    if any(coefficient.is_Float for coefficient in written_out[0]):
-        polynomials = written_out
-    return [
-        _inverse(
-            part, _share(numerator, polynomials[place], polynomials[:place] + polynomials[place + 1 :]), 1
-        )
-        for place, part in enumerate(found)
-    ]
-
-
-def _polynomial(part: Part) -> Polynomial:
-    return (part.stiffness, 2 * part.decay, S.One) if isinstance(part, Oscillation) else (-part, S.One)
-
-
-def _share(numerator: Polynomial, modulus: Polynomial, others: Sequence[Polynomial]) -> list[Expr]:
-    """The numerator over all the others, modulo a polynomial of first or second degree."""
-    share = _remainder(numerator, modulus)
-    for other in (_remainder(other, modulus) for other in others):
-        if len(other) == 1 or other[1] == 0:
-            share = [coefficient / other[0] for coefficient in share]
-            continue
-        (a, b), (q, p, _) = other, modulus
-        times_conjugate = (share[0] * (a - p * b), share[1] * (a - p * b) - share[0] * b, -share[1] * b)
-        share = [
-            coefficient / (a**2 - p * a * b + q * b**2)
-            for coefficient in _remainder(times_conjugate, modulus)
-        ]
-    return share
-
-
-def _remainder(polynomial: Sequence[Expr], modulus: Polynomial) -> list[Expr]:
-    remainder = [S.Zero] * (len(modulus) - 1)
-    for coefficient in reversed(polynomial):
-        top = remainder[-1]
-        remainder = [low - top * m for low, m in zip([coefficient, *remainder[:-1]], modulus, strict=False)]
-    return remainder
-
-
 def _with_named_amplitudes(work: Working, formula: Expr) -> Expr:
-    terms = {shape: shorten(amount) for shape, amount in like_terms(formula, TIME).items()}
+    terms = like_terms(formula, TIME)
     if formula.has(sympy.Float):
         constants = {name: meaning for name, meaning in work.definitions if meaning.is_Float}
         return Add(*(amount.xreplace(constants) * shape for shape, amount in terms.items()))
+    terms = {shape: shorten(amount) for shape, amount in terms.items()}
     if max(map(size, terms.values()), default=0) <= _LONGEST_UNNAMED or len(terms) == 1:
         return collected(formula, TIME)
     names = [f"A_{number}" for number in range(1, len(work.definitions) + len(terms) + 1)]
