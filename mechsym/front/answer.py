@@ -155,7 +155,9 @@ class Answer(Displayed):
 
     def lines(self) -> Iterator[Line]:
         result, shown = self.result, self._shown
-        if isinstance(result.form, sympy.Piecewise):
+        if isinstance(result.form, sympy.Tuple):
+            yield from (line(Chain(pair)) for pair in zip(result.label, result.form, strict=True))
+        elif isinstance(result.form, sympy.Piecewise):
             for arm, condition in result.form.args:
                 scope = ["  otherwise"] if condition is sympy.true else ["  for ", shown(condition)]
                 yield line(Chain([result.label, shown(arm)]), *scope)

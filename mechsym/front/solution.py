@@ -8,31 +8,28 @@ from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-from sympy import Expr
 from sympy.logic.boolalg import Boolean
 
 from mechsym.errors import MechsymError
 from mechsym.front.answer import Answer
+from mechsym.front.asking import ask
+from mechsym.front.samples import Sample
 from mechsym.model.question import Question
-from mechsym.model.reading import read_condition, read_value
 from mechsym.model.setup import Setup
 from mechsym.model.steps import Step, sequence, step
 from mechsym.notation.dimension import DURATION
 from mechsym.notation.display import Displayed, DisplayedList, Line, line
 from mechsym.notation.symbols import TIME
+from mechsym.numeric.options import numbers
+from mechsym.solve.ask import answer, in_time
 from mechsym.solve.course import Course, course
-from mechsym.solve.revising import Found
-from mechsym.solve.sought import sought
+from mechsym.solve.sought import read_moment, sought
+from mechsym.solve.span import worth_showing
+from mechsym.solve.stepped import difference
 
 
 def solve(setup: Setup) -> Solution:
     return Solution(course(setup))
-
-
-def _again(setup: Setup, question: Question) -> Found:
-    from mechsym.solve.ask import answer
-
-    return answer(setup, question)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,7 +44,7 @@ class Solution(Displayed):
 
     def __getitem__(self, name: Any) -> Answer:
         result = sought(self.setup, name).found_by(self.course.formula)
-        return Answer(result, self.setup, partial(_again, question=Question(name)))
+        return Answer(result, self.setup, partial(in_time, find=name))
 
     def keys(self) -> list[str]:
         return [name.name for name in self.setup.model.state]
@@ -55,56 +52,33 @@ class Solution(Displayed):
     def __iter__(self) -> Iterator[str]:
         return iter(self.keys())
 
-    def at(self, time: Any) -> dict[str, Any]:
+    def at(self, t: Any) -> Sample:
         """The state at a time, or as arrays at an array of times. Outputs are there on request."""
-        setup, case = self.setup, self.course.only
-        times = self._times(time)
-
-        def plain(values: np.ndarray) -> Any:
-            return values if times.ndim else float(values)
-
-        found = map(plain, [times, *case.values(setup.model.state, times)])
-        state = _State(zip(["t", *self.keys()], found, strict=True))
-        state.other = lambda name: plain(case.values((sought(setup, name).expr,), times)[0])
-        return state
-
-    def _times(self, time: Any) -> np.ndarray:
-        if isinstance(time, Answer):
-            time = float(time)
-        elif hasattr(time, "m_as"):
-            time = time.m_as("s")
-        elif isinstance(time, str | Expr):
-            value = read_value(self.setup, time, DURATION)
-            self.setup.require("A time", value)
-            time = value.xreplace(self.setup.values)
-        try:
-            times = np.asarray(time, float)
-        except (TypeError, ValueError):
-            raise MechsymError(
-                f'A time such as 2 or "2 s", or an array of times, is needed, not {time!r:.80}.'
-            ) from None
+        times, case = (
+            numbers(self.setup, float(t) if isinstance(t, Answer) else t, DURATION, "t"),
+            self.course.only,
+        )
         if not (np.isfinite(times) & (times >= 0)).all():
             raise MechsymError(
                 'Times must be finite, and 0 or later. For the long run, use .limit("t -> oo") on an answer.'
             )
-        return times
+        state = np.array(case.values(self.setup.model.state, times))
+        return Sample(self.setup, times, state, lambda formula: case.values((formula,), times)[0])
 
     def when(self, condition: Any) -> Moment:
         """The time and the state at the first moment after t = 0 at which the condition comes true."""
-        setup, comparison = read_condition(self.setup, condition)
+        setup, comparison = read_moment(self.setup, condition)
         moments = self.course.when(comparison, setup)
 
-        def answer(name: Any) -> Answer:
+        def entry(name: Any) -> Answer:
             result = sought(setup, name).found_by(moments.result)
-            return Answer(result, setup, partial(_again, question=Question(name, when=condition)))
+            return Answer(result, setup, partial(answer, question=Question(name, when=condition)))
 
-        return Moment(answer, (TIME.name, *self.keys()))
+        return Moment(entry, (TIME.name, *self.keys()))
 
     @cached_property
     def period(self) -> Answer:
-        question = Question("period")
-        setup, result = _again(self.setup, question)
-        return Answer(result, setup, partial(_again, question=question))
+        return ask(self.setup, Question("period"))
 
     @property
     def regime(self) -> str:
@@ -135,15 +109,11 @@ class Solution(Displayed):
     @cached_property
     def span(self) -> tuple[float, float]:
         """The times worth showing."""
-        from mechsym.solve.stepped import worth_showing
-
         return 0.0, worth_showing(self.course)
 
     def difference(self, until: Any = None) -> float:
         """The largest difference from the stepper, as a fraction of the motion's size."""
-        from mechsym.solve.stepped import difference
-
-        return difference(self.course, self.span[1] if until is None else until)
+        return difference(self.setup, self.course.only.values, self.span[1] if until is None else until)
 
     def lines(self) -> Iterator[Line]:
         if len(self.course.cases) > 1:
@@ -152,13 +122,6 @@ class Solution(Displayed):
         if self.regime:
             yield line(self.regime[0].upper() + self.regime[1:], ":")
         yield from _together([self[name] for name in self.keys()], bool(self.regime))
-
-
-class _State(dict[str, Any]):
-    other: Callable[[str], Any]
-
-    def __missing__(self, name: str) -> Any:
-        return self.other(name)
 
 
 class Moment(Displayed, Mapping[str, Answer]):

@@ -7,10 +7,10 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Question:
-    find: str
+    find: Any
     """A coordinate, an output, a named quantity such as "period", a parameter, or a formula in such."""
-    when: str | None = None
-    """The first moment at which this condition holds, such as "y = 0" or "t = 3 s"."""
+    when: Any = None
+    """The first moment at which a condition such as "y = 0" holds, or a named one such as "rest"."""
     against: str | None = None
     """Give `find` as a function of this coordinate rather than of time: the path y(x)."""
     maximise: str | None = None
@@ -23,6 +23,9 @@ class Question:
     small: str | None = None
     """Expand in this parameter, up to the power `order`."""
     order: int = 2
+    method: str | None = None
+    step: Any = None
+    """With a method: `find` after one step of this length, or at `when` in a run of such steps."""
     given: Mapping[str, Any] = field(default_factory=dict)
     starting: Mapping[str, Any] = field(default_factory=dict)
     """Values that hold for this question alone."""

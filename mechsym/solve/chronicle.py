@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import sympy
-from sympy import Basic, Expr, S, Symbol
+from sympy import Basic, Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
 from mechsym.model.result import Definitions, Result

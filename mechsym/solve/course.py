@@ -10,7 +10,7 @@ import numpy as np
 from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
-from mechsym.errors import NoEvent
+from mechsym.errors import NoClosedForm, NoEvent
 from mechsym.model.result import Result, inline
 from mechsym.model.setup import Setup
 from mechsym.model.steps import sequence, step
@@ -19,11 +19,14 @@ from mechsym.notation.symbols import TIME, equation
 from mechsym.solve.engine import motions
 from mechsym.solve.evaluate import evaluator, value
 from mechsym.solve.events.first import BeyondSearch, holds_from_start
+from mechsym.solve.joined import joined_cases
 from mechsym.solve.ledger import Ledger
 from mechsym.solve.moments import Stretch, ended_error
 from mechsym.solve.motion import Motion
 from mechsym.solve.regimes import combined, in_each_regime
 from mechsym.solve.working import needed_definitions
+
+_MOST_KEPT = 8
 
 
 class Moment(Protocol):
@@ -179,12 +182,26 @@ class Moments:
 
 def course(setup: Setup) -> Course:
     """Raises NoClosedForm if there is none."""
-    if Course not in setup.memo:
-        if setup.model.is_smooth:
-            cases: Sequence[Case] = [SmoothCase(motion, setup) for motion in motions(setup)]
-        else:
-            from mechsym.solve.joined import joined_cases
+    # The labels of a question do not change the motion, so one course serves them all.
+    own = {
+        name for part in (*setup.model.all_parameters, *setup.start.values()) for name in part.free_symbols
+    }
+    values = frozenset(pair for pair in setup.values.items() if pair[0] in own)
+    key = (values, *setup.start.values(), setup.unstated & own, setup.statement.mentioned)
+    known = setup.model.memo.setdefault(Course, {})
+    if key not in known:
+        if len(known) >= _MOST_KEPT:
+            del known[next(iter(known))]
+        known[key] = _solved(setup)
+    if isinstance(known[key], NoClosedForm):
+        raise NoClosedForm(known[key].reason, known[key].known)
+    return Course(setup, known[key])
 
-            cases = joined_cases(setup)
-        setup.memo[Course] = Course(setup, tuple(cases))
-    return setup.memo[Course]
+
+def _solved(setup: Setup) -> tuple[Case, ...] | NoClosedForm:
+    try:
+        if setup.model.is_smooth:
+            return tuple(SmoothCase(motion, setup) for motion in motions(setup))
+        return tuple(joined_cases(setup))
+    except NoClosedForm as refusal:
+        return refusal.with_traceback(None)

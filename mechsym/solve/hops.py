@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-import sympy
 from sympy import Expr, S, Symbol, floor, log
 
 from mechsym.model.result import inline

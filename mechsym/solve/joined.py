@@ -14,6 +14,7 @@ from sympy import Expr, S, Symbol
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
+from mechsym.errors import NoClosedForm, NoEvent
 from mechsym.model.result import Result
 from mechsym.model.setup import Setup
 from mechsym.model.steps import sequence, step
@@ -21,20 +22,23 @@ from mechsym.notation.dimension import DURATION
 from mechsym.notation.printing import number_text
 from mechsym.notation.symbols import TIME, equation, fresh
 from mechsym.solve.chronicle import MOST_WRITTEN, Chronicle, Page
-from mechsym.solve.evaluate import evaluator
 from mechsym.solve.events.algebra import crossing_at
 from mechsym.solve.events.first import BeyondSearch, holds_at, holds_from_start, holds_just_before
 from mechsym.solve.events.search import Search
 from mechsym.solve.ledger import Ledger
-from mechsym.solve.moments import Moment, Stretch, ended_error
+from mechsym.solve.moments import Moment, Stretch
 from mechsym.solve.motion import Motion
 from mechsym.solve.regimes import in_each_regime
 from mechsym.solve.stages import Itinerary, Stage
+from mechsym.solve.stepped import difference_at
+from mechsym.solve.verify import STEPPER_TOLERANCE
 from mechsym.solve.working import at_start
 
 MOST_SEARCHED = 400
 _SOLVED_AT_ONCE = 12
 _SEARCHED_BY_ALGEBRA = 8
+_CHECKED = 5
+_INSIDE = 0.37
 
 
 def joined_cases(setup: Setup) -> list[JoinedCase]:
@@ -54,6 +58,28 @@ class JoinedCase:
         self.setup, self.itinerary = setup, Itinerary(setup, witness)
         self.itinerary.has(_SOLVED_AT_ONCE)
         self.chronicle = Chronicle(self.itinerary, setup)
+        self._check()
+
+    def _check(self) -> None:
+        """Each phase was checked by itself; this checks the joints."""
+        stages = self.itinerary.stages[:_CHECKED]
+        times = [
+            float(stage.begins + _INSIDE * (stage.ends - stage.begins))
+            for stage in stages
+            if stage.ends.is_finite
+        ]
+        if len(stages) < 2:
+            return
+        times += [] if stages[-1].ends.is_finite else [(1 + _INSIDE) * float(stages[-1].begins)]
+        witness, state = self.itinerary.witness, self.setup.model.state
+        if (
+            difference_at(witness, np.array(times), self.itinerary.values(state, np.array(times)))
+            > STEPPER_TOLERANCE
+        ):
+            raise NoClosedForm(
+                "Formulas were found for the phases but are withheld, because joined together they disagree "
+                "with the stepper. Use .simulate(until) for the motion in numbers."
+            )
 
     @property
     def names(self) -> frozenset[Symbol]:
@@ -145,42 +171,20 @@ class JoinedCase:
     def values(self, formulas: tuple[Expr, ...], times: np.ndarray) -> list[np.ndarray]:
         if self.setup.missing():
             self.setup.require("A number", *(self.formula(formula, formula).formula for formula in formulas))
-        flat = times.ravel()
-        stages = self._stages_until(flat.max(initial=0))
-        if (first := self.itinerary.repeats_from) is not None:
-            begins, period = float(stages[first].begins), float(stages[-1].ends - stages[first].begins)
-            flat = np.where(flat < begins, flat, begins + (flat - begins) % period)
-        elif flat.max(initial=0) > stages[-1].ends:
-            raise ended_error(float(stages[-1].ends), flat.max())
-        places = np.searchsorted([float(stage.begins) for stage in stages], flat, side="right") - 1
-        found = np.empty((len(formulas), flat.size))
-        for index in np.unique(places):
-            stage, here = stages[index], places == index
-            stretch = stage.pattern.stretch
-            timed = [stretch.along(stage.pattern.phase.substitute(formula)) for formula in formulas]
-            evaluate = evaluator(timed, stretch.constants, replace(self.setup, values=stage.values))
-            found[:, here] = evaluate(flat[here] - float(stage.begins))
-        return [row.reshape(times.shape) for row in found]
+        return self.itinerary.values(formulas, times)
 
-    def _stages_until(self, time: float) -> list[Stage]:
-        stages = self.itinerary.stages
-        while stages[-1].ends <= time and self.itinerary.has(len(stages)):
-            pass
-        return stages
-
-    def comes_to_rest(self, setup: Setup) -> tuple[JoinedMoment | str, Ledger]:
-        """The moment from which nothing moves any more, or else the last phase begins."""
-        if self.itinerary.has(MOST_SEARCHED) or self.itinerary.repeats_from is not None:
-            return f"is not reached in the first {len(self.itinerary.stages)} phases", self.chronicle.ledger
-        index = len(self.itinerary.stages) - 1
-        stage, ledger = self.itinerary.stages[index], self.chronicle.ledger
-        page = self.chronicle.page(index)
-        if stage.pattern.duration is not None or any(
-            f.has(TIME) for f in stage.pattern.stretch.state.values()
-        ):
-            return "is never reached: the motion goes on", ledger
-        moment = Moment(stage.pattern.stretch, _ledger(stage, setup), crossing_at(S.Zero), sequence())
-        return JoinedMoment(moment, self.chronicle, index, page), ledger
+    def comes_to_rest(self) -> JoinedMoment | None:
+        """The moment from which nothing moves any more, if there is one."""
+        if self.itinerary.has(MOST_SEARCHED):
+            raise NoEvent(f"The motion does not come to rest in its first {MOST_SEARCHED} phases.")
+        index, stage = len(self.itinerary.stages) - 1, self.itinerary.stages[-1]
+        stretch = stage.pattern.stretch
+        if stage.ends.is_finite or any(formula.has(TIME) for formula in stretch.state.values()):
+            return None
+        moment = Moment(
+            stretch, _ledger(stage, self.setup), crossing_at(S.Zero), step("From here on nothing moves.")
+        )
+        return JoinedMoment(moment, self.chronicle, index, self.chronicle.page(index))
 
     def when(self, condition: Boolean, setup: Setup, witness: Setup) -> tuple[JoinedMoment | str, Ledger]:
         itinerary = self.itinerary

@@ -177,6 +177,12 @@ class Ledger:
         names = expr.free_symbols - {TIME, *self.setup.unstated}
         return {name: sign for name in names if (sign := self.numbers.sign(name))}
 
+    def signed(self, names: Iterable[Symbol]) -> dict[Symbol, Expr]:
+        """Stand-ins that carry the symbols' signs, which are then relied on."""
+        together = sympy.Tuple(*names)
+        self._rely_on_signs(together)
+        return {name: sign * Dummy(positive=True) for name, sign in self._signs(together).items()}
+
     def _rely_on_signs(self, expr: Expr) -> None:
         for name, sign in self._signs(expr).items():
             if name in self.definitions:

@@ -63,7 +63,7 @@ def solved_pattern(
     motion = stretch.motion
     ledger = Ledger(setup, setup.values, stretch.constants, motion.conditions)
     try:
-        _note_why_it_begins(phase, {**start, TIME: begins}, ledger)
+        note_why_it_begins(phase, {**start, TIME: begins}, ledger)
         guard, crossing = _first_guard(phase, stretch, ledger)
     except (Unsolved, BeyondSearch):
         raise NoClosedForm(
@@ -116,7 +116,7 @@ def _note_positive_at_first(level: Expr, ledger: Ledger) -> None:
         level = level.diff(TIME)
 
 
-def _note_why_it_begins(phase: Phase, start: Mapping[Symbol, Expr], ledger: Ledger) -> None:
+def note_why_it_begins(phase: Phase, start: Mapping[Symbol, Expr], ledger: Ledger) -> None:
     """Write down that what is held starts so, and that friction which slips from rest could not hold."""
     for held in phase.holding:
         for form in {held.expr, phase.bare.velocity_form(held.expr)}:

@@ -48,7 +48,7 @@ def combined(results: Sequence[Result], setup: Setup) -> Result:
     if len(results) == 1:
         return results[0]
     definitions: dict[Symbol, Expr] = {}
-    results = [_sharing_names(result, definitions, setup) for result in results]
+    results = [sharing_names(result, definitions, setup) for result in results]
     common = [c for c in results[0].conditions if all(c in result.conditions for result in results)]
     arms: dict[Expr, list[frozenset[Boolean]]] = {}
     derivations = []
@@ -83,7 +83,7 @@ def _either(alternatives: list[frozenset[Boolean]]) -> Boolean:
     return sympy.Or(*(sympy.And(*alternative) for alternative in alternatives))
 
 
-def _sharing_names(result: Result, definitions: dict[Symbol, Expr], setup: Setup) -> Result:
+def sharing_names(result: Result, definitions: dict[Symbol, Expr], setup: Setup) -> Result:
     """Add the result's named constants to `definitions`, renaming any that mean something else there."""
     names: dict[Symbol, Symbol] = {}
     for name, written in result.definitions:

@@ -1,13 +1,14 @@
 """What a question asks for: a variable, an output by its name or its meaning, or a formula in those."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-import sympy
-from sympy import Expr
+from sympy import Expr, Symbol
+from sympy.logic.boolalg import Boolean
 
-from mechsym.model.reading import read_formula
+from mechsym.model.reading import read_condition, read_formula
 from mechsym.model.result import Result
 from mechsym.model.setup import Setup
 from mechsym.model.steps import Step, sequence, step
@@ -37,7 +38,7 @@ def spelling(words: str) -> str:
     return " ".join(words.lower().replace("-", " ").replace("_", " ").split()).removeprefix("the ")
 
 
-def output_names(setup: Setup) -> dict[str, sympy.Symbol]:
+def output_names(setup: Setup) -> dict[str, Symbol]:
     """Each output by what a book calls it."""
     return {
         spelling(output.meaning): name
@@ -46,10 +47,25 @@ def output_names(setup: Setup) -> dict[str, sympy.Symbol]:
     }
 
 
+def in_symbols(source: Any, names: Mapping[str, Symbol], setup: Setup) -> Any:
+    """Text with each of these names in words replaced by its symbol. The system's own symbols win."""
+    own = {name.name for name in setup.symbols}
+    for words in sorted(names, key=len, reverse=True) if isinstance(source, str) else ():
+        pattern = r"(?<![\w'])(the\s+)?" + r"[\s_-]+".join(map(re.escape, words.split())) + r"(?![\w'])"
+        symbol = f" {names[words].name} "
+        source = re.sub(
+            pattern, lambda found, new=symbol: found[0] if found[0] in own else new, source, flags=re.I
+        )
+    return source.strip() if isinstance(source, str) else source
+
+
+def read_moment(setup: Setup, source: Any) -> tuple[Setup, Boolean]:
+    """A condition, in which outputs may go by their names in words."""
+    return read_condition(setup, in_symbols(source, output_names(setup), setup))
+
+
 def sought(setup: Setup, source: Any) -> Sought:
-    is_words = isinstance(source, str) and source not in map(str, setup.symbols)
-    if is_words and (output := output_names(setup).get(spelling(source))):
-        source = output.name
+    source = in_symbols(source, output_names(setup), setup)
     expr = read_formula(setup, source)
     label = Reader(source, known=[name.name for name in setup.symbols]).formula(source)
     outputs = {name: output for name, output in setup.model.outputs.items() if label.has(name)}

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
 
+import numpy as np
 import sympy
 from sympy import Expr, S, Symbol
 
@@ -16,7 +17,9 @@ from mechsym.model.phases import Phases, Transition
 from mechsym.model.setup import Setup
 from mechsym.notation.printing import number_text
 from mechsym.notation.symbols import TIME, fresh
+from mechsym.solve.evaluate import evaluator
 from mechsym.solve.hops import hopping
+from mechsym.solve.moments import ended_error
 from mechsym.solve.numbers import Numbers
 from mechsym.solve.patterns import Pattern, solved_pattern
 from mechsym.solve.tidy import shorten, size
@@ -65,7 +68,7 @@ class Itinerary:
         self._is_complete = False
         start = [float(Numbers(witness.values).rounded(setup.start[name])) for name in setup.model.state]
         transition = self._phases.begin(0.0, start)
-        entry = _jumped(setup.start, transition)
+        entry = after_jumps(setup.start, transition)
         self.stages = [self._stage(transition, entry, entry, S.Zero, witness.values)]
 
     def __iter__(self) -> Iterator[Stage]:
@@ -78,6 +81,30 @@ class Itinerary:
         while index >= len(self.stages) and not self._is_complete:
             self._advance()
         return index < len(self.stages)
+
+    def values(self, formulas: tuple[Expr, ...], times: np.ndarray) -> list[np.ndarray]:
+        flat = times.ravel()
+        stages = self._stages_until(flat.max(initial=0))
+        if (first := self.repeats_from) is not None:
+            begins, period = float(stages[first].begins), float(stages[-1].ends - stages[first].begins)
+            flat = np.where(flat < begins, flat, begins + (flat - begins) % period)
+        elif flat.max(initial=0) > stages[-1].ends:
+            raise ended_error(float(stages[-1].ends), flat.max())
+        places = np.searchsorted([float(stage.begins) for stage in stages], flat, side="right") - 1
+        found = np.empty((len(formulas), flat.size))
+        for index in np.unique(places):
+            stage, here = stages[index], places == index
+            stretch = stage.pattern.stretch
+            timed = [stretch.along(stage.pattern.phase.substitute(formula)) for formula in formulas]
+            evaluate = evaluator(timed, stretch.constants, replace(self.setup, values=stage.values))
+            found[:, here] = evaluate(flat[here] - float(stage.begins))
+        return [row.reshape(times.shape) for row in found]
+
+    def _stages_until(self, time: float) -> list[Stage]:
+        stages = self.stages
+        while stages[-1].ends <= time and self.has(len(stages)):
+            pass
+        return stages
 
     def _advance(self) -> None:
         last = self.stages[-1]
@@ -111,7 +138,7 @@ class Itinerary:
             transition = self._phases.begin(time, final)
         else:
             transition = self._phases.follow(pattern.phase, pattern.guard, time, final)
-        entry = _jumped(pattern.final, transition, pattern.stretch.begins + pattern.duration)
+        entry = after_jumps(pattern.final, transition, pattern.stretch.begins + pattern.duration)
         own = {self._clock, *self._symbols.values(), *dict(pattern.definitions)}
         start = {
             name: formula if size(formula) < 4 and not formula.free_symbols & own else self._symbols[name]
@@ -174,7 +201,7 @@ class Itinerary:
         return None
 
 
-def _jumped(
+def after_jumps(
     state: Mapping[Symbol, Expr], transition: Transition, time: Expr = S.Zero
 ) -> Mapping[Symbol, Expr]:
     for jump in transition.jumps:

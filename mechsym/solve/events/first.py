@@ -15,7 +15,7 @@ from mechsym.notation.special.precise import COMPARISONS
 from mechsym.notation.symbols import TIME
 from mechsym.solve.deadline import OutOfTime, within
 from mechsym.solve.events.algebra import Crossing, crossing_at, earliest, first_of
-from mechsym.solve.events.search import FirstRoot, Search, is_negligible, launched, time_scale
+from mechsym.solve.events.search import FirstRoot, Search, is_negligible, launched, time_scales
 from mechsym.solve.ledger import Ledger
 from mechsym.solve.working import Unsolved, at_start
 
@@ -114,5 +114,5 @@ def holds_just_before(condition: Boolean, time: Expr, ledger: Ledger) -> bool:
 
 def holds_from_start(condition: Boolean, ledger: Ledger) -> bool:
     """Whether it is true just after t = 0."""
-    scale = min((time_scale(atom, ledger.numbers) for atom in condition.atoms(Relational)), default=1.0)
+    scale = min(time_scales(condition, ledger.numbers), default=1.0)
     return holds_at(condition, sympy.Rational(scale) * _INSTANT, ledger)

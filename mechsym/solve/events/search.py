@@ -15,7 +15,7 @@ import mpmath
 import numpy as np
 import sympy
 from numpy.polynomial import chebyshev
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
 
 from mechsym.notation.special import Root, root_between
 from mechsym.notation.special.precise import Number, Round, real_part
@@ -49,7 +49,7 @@ class Search:
         self.root = next((root for root in found if root is not None), None)
 
     def _windows(self, until: float, most: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        start, width = 0.0, min(time_scale(self._expr, self._numbers), until)
+        start, width = 0.0, min(*time_scales(self._expr, self._numbers) or [1.0], until)
         until, first_width = min(until, _FOREVER * width), width
         for _ in range(most):
             start = self._leap(start, width, until)
@@ -121,11 +121,11 @@ def _turning_points(heights: np.ndarray) -> np.ndarray:
     return roots.real[(abs(roots.imag) < 1e-4) & (abs(roots.real) < 1)]
 
 
-def time_scale(expr: Expr, numbers: Numbers) -> float:
-    """The shortest time in which the argument of one of the formula's functions changes by 1."""
+def time_scales(expr: Basic, numbers: Numbers) -> list[float]:
+    """The times in which the arguments of the formula's functions change by 1."""
     arguments = {part.args[0] for part in expr.atoms(sympy.Function) if isinstance(part.args[0], Expr)}
     rates = [numbers(argument.diff(TIME).xreplace({TIME: sympy.S.Zero})) for argument in arguments]
-    return 1 / max((float(abs(rate)) for rate in rates if rate and mpmath.isfinite(rate)), default=1.0)
+    return [float(1 / abs(rate)) for rate in rates if rate and mpmath.isfinite(rate)]
 
 
 def is_negligible(expr: Expr, numbers: Numbers) -> bool:

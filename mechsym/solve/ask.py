@@ -1,0 +1,181 @@
+"""Answers a Question: each of its fields is one stage, from the quantity sought to its limit."""
+
+import re
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from sympy import S, Symbol
+
+from mechsym.errors import MechsymError, suggestion
+from mechsym.model.binding import by_name, rebind
+from mechsym.model.question import Question
+from mechsym.model.result import Result, inline
+from mechsym.model.setup import Setup
+from mechsym.model.steps import sequence, step
+from mechsym.notation import parse
+from mechsym.notation.symbols import equation
+from mechsym.numeric.methods import method_named
+from mechsym.solve import inverse, limits
+from mechsym.solve.course import course
+from mechsym.solve.measuring import along_path, at_moment, in_general
+from mechsym.solve.one_step import by_method, order_of
+from mechsym.solve.quantities import MOMENTS, QUANTITIES
+from mechsym.solve.quantities.stated import fact, fact_names
+from mechsym.solve.revising import Found, dimension_in, read_labelled
+from mechsym.solve.sought import Sought, in_symbols, output_names, read_moment, sought, spelling
+
+_ALTERNATIVES = ("against", "maximise", "minimise", "such_that")
+
+
+def answer(setup: Setup, question: Question) -> Found:
+    _check(question)
+    setup = _with_values(setup, question)
+    core = partial(_core, question=question)
+    setup, result = core(setup)
+    if question.limit:
+        name, target = limits.split_arrow(question.limit)
+        setup, result = limits.limit(setup, result, _known(setup, name), target, core)
+    if question.small:
+        setup, result = limits.series(setup, result, _known(setup, question.small), question.order, core)
+    return setup, result
+
+
+def in_time(setup: Setup, find: Any) -> Found:
+    return setup, sought(setup, find).found_by(course(setup).formula)
+
+
+def _check(question: Question) -> None:
+    chosen = [name for name in _ALTERNATIVES if getattr(question, name)]
+    if len(chosen) > 1 or (question.against and (question.when or question.method)):
+        together = " and ".join([*chosen, "when" if question.when else "method"][:2])
+        raise MechsymError(f"A question cannot have both {together}. Ask two questions.")
+    if question.step is not None and not question.method:
+        raise MechsymError(
+            'step is the length of a method\'s step, so add one, such as method="explicit-euler".'
+        )
+
+
+def _with_values(setup: Setup, question: Question) -> Setup:
+    """The question's own values. It may bring names of its own, such as h for a step."""
+    names = {*by_name(question.given)} & {*re.findall(r"\w+", str(replace(question, given={})))}
+    if isinstance(question.step, str) and question.step.isidentifier():
+        names.add(parse.name(question.step).name)
+    return rebind(_mentioning(setup, names), question.given, question.starting)
+
+
+def _mentioning(setup: Setup, names: set[str]) -> Setup:
+    statement = setup.statement
+    return (
+        replace(setup, statement=replace(statement, mentioned=statement.mentioned | names))
+        if names
+        else setup
+    )
+
+
+def _known(setup: Setup, source: Any) -> Symbol:
+    name = parse.name(source)
+    if name not in setup.symbols:
+        raise MechsymError(f"This system has no {name}. {suggestion(name.name, map(str, setup.symbols))}")
+    return name
+
+
+def _core(setup: Setup, question: Question) -> Found:
+    if question.against:
+        return setup, along_path(setup, sought(setup, question.find), sought(setup, question.against))
+    if not (question.such_that or question.maximise or question.minimise):
+        return _measured(setup, question)
+    unknown = _known(setup, question.find)
+    if unknown in setup.model.variables or unknown in setup.defined:
+        raise MechsymError(
+            f"{unknown} is not a free parameter, so it cannot be chosen. For a moment, use when=."
+        )
+    if question.such_that:
+        return _such_that(setup, question, unknown)
+    measure = partial(_measured, question=replace(question, find=question.maximise or question.minimise))
+    return inverse.best(*measure(setup), unknown, 1 if question.maximise else -1, measure)
+
+
+def _such_that(setup: Setup, question: Question, unknown: Symbol) -> Found:
+    sides = str(question.such_that).replace("==", "=").split("=")
+    if len(sides) != 2 or re.search("[<>]", str(question.such_that)):
+        raise MechsymError(f'such_that is one equation, such as "x = 50 m", not {question.such_that!r:.80}.')
+    measure = partial(_measured, question=replace(question, find=sides[0].strip()))
+    setup, result = measure(setup)
+    setup, target = read_labelled(setup, sides[1].strip(), result.label, dimension_in(result, setup))
+    if target.free_symbols & setup.model.variables:
+        measure = partial(_measured, question=replace(question, find=f"({sides[0]}) - ({sides[1]})"))
+        (setup, result), target = measure(setup), S.Zero
+    return inverse.solved_for(setup, result, unknown, target, measure)
+
+
+def _measured(setup: Setup, question: Question) -> Found:
+    """The quantity sought, at the question's moment if it has one."""
+    find, when = question.find, question.when
+    words = spelling(find) if isinstance(find, str) and find not in map(str, setup.symbols) else ""
+    if question.method and words == "order":
+        return setup, order_of(method_named(question.method), setup)
+    if words in QUANTITIES and words not in output_names(setup) and not (when or question.method):
+        return setup, QUANTITIES[words](setup)
+    quantity, named = _read(setup, find)
+    if len(named) == 1 and quantity.label == named[0].label:
+        if when or question.method:
+            raise MechsymError(
+                f"{find} belongs to the whole motion, not to one moment. Ask for a formula in the state."
+            )
+        return setup, named[0]
+    if isinstance(when, str) and spelling(when) in MOMENTS and not question.method:
+        result = MOMENTS[spelling(when)](setup, quantity)
+    else:
+        setup, moment = _moment(setup, when)
+        if question.method:
+            setup, result = by_method(setup, quantity, method_named(question.method), question.step, moment)
+        else:
+            result = in_general(setup, quantity) if moment is None else at_moment(setup, quantity, moment)
+    return setup, replace(
+        result, conditions=(*result.conditions, *(c for each in named for c in each.conditions))
+    )
+
+
+def _moment(setup: Setup, when: Any) -> tuple[Setup, Any]:
+    if isinstance(when, str) and not re.search("[<>=≤≥≠]", when):
+        raise MechsymError(
+            f'when is a condition such as "y = 0" or "t = 2 s", or a named moment; not {when!r:.80}. {suggestion(when, MOMENTS)}'
+        )
+    return (setup, None) if when is None else read_moment(setup, when)
+
+
+def _read(setup: Setup, find: Any) -> tuple[Sought, list[Result]]:
+    """A formula that may hold named quantities, with the results for those."""
+    try:
+        return sought(setup, find), []
+    except MechsymError:
+        if not isinstance(find, str):
+            raise
+    names = {
+        words: Symbol(f"named_{number}", real=True)
+        for number, words in enumerate([*QUANTITIES, *fact_names(setup)])
+    }
+    text = in_symbols(find, {**names, **output_names(setup)}, setup)
+    used = {name: words for words, name in names.items() if name.name in text.split()}
+    if not used and re.fullmatch(r"[^\W\d][\w\s-]{3,}", find):
+        known = [*QUANTITIES, *fact_names(setup), *output_names(setup), *map(str, setup.symbols)]
+        raise MechsymError(f"There is nothing called {find!r:.80} to ask for here. {suggestion(find, known)}")
+    quantity = sought(_mentioning(setup, {name.name for name in used}), text)
+    results = {name: _named(setup, words) for name, words in used.items()}
+    label = quantity.label.xreplace({name: result.label for name, result in results.items()})
+    expr = quantity.expr.xreplace({name: result.formula for name, result in results.items()})
+    steps = sequence(
+        *(result.derivation for result in results.values()),
+        quantity.derivation,
+        step("So", show=[equation(label, expr)]),
+    )
+    whole = [
+        replace(result, conditions=tuple(inline(c, result.definitions) for c in result.conditions))
+        for result in results.values()
+    ]
+    return replace(quantity, label=label, expr=expr, derivation=steps, dimension=None), whole
+
+
+def _named(setup: Setup, words: str) -> Result:
+    return QUANTITIES[words](setup) if words in QUANTITIES else fact(setup, words)
