@@ -14,13 +14,15 @@ import symengine
 import sympy
 from sympy import Expr, Symbol
 
-from mechsym.derive.terms import Monomial, Number, Terms, common_factor, multiplied, sum_of
+from mechsym.derive.terms import Monomial, Number, Terms, common_factor, multiplied, sum_of, without_zeros
 from mechsym.derive.trigonometry import WAVES, contracted, partner
 from mechsym.notation.symbols import TIME, order, symbol
 
 Polynomial: TypeAlias = symengine.Basic
 ZERO: Polynomial = symengine.Integer(0)
 
+_HIGHEST_OPENED = 4
+"""A bracket to a higher power stays shut."""
 _MOST_TERMS = 200_000
 """A product that would expand to more terms than this stays in its brackets."""
 _MOST_TERMS_ON_TRIAL = 300
@@ -40,6 +42,7 @@ class Workspace:
         self._variables = frozenset(variables)
         self._opened = None if opened is None else frozenset(opened)
         self._most = most
+        self._has_signs = False
         self._read: dict[Expr, Polynomial] = {}
         self._generators: dict[Expr, Polynomial] = {}
         self._meanings: dict[Polynomial, Expr] = {}
@@ -56,7 +59,7 @@ class Workspace:
     def write(self, polynomial: Polynomial, factored: bool = False) -> Expr:
         """Like terms collected under one coefficient, and if `factored`, what all share put in front."""
         groups: dict[Monomial, Terms] = defaultdict(dict)
-        for monomial, number in contracted(self._terms(polynomial)).items():
+        for monomial, number in contracted(self._without_signs(self._terms(polynomial))).items():
             varying = frozenset(factor for factor in monomial if self._varies(factor[0]))
             groups[varying][monomial - varying] = number
         terms: Terms = {}
@@ -130,7 +133,8 @@ class Workspace:
         exponent = self.read(power)
         if power.is_Integer and power > 0:
             inner = self._factor(base)
-            if comb(len(_summands(inner)) + int(power) - 1, int(power)) <= self._most:
+            count, times = len(_summands(inner)), int(power)
+            if count == 1 or (times <= _HIGHEST_OPENED and comb(count + times - 1, times) <= self._most):
                 return (inner**exponent).expand()
         elif base.is_Add and self._opens(base):
             short = tidy(base, self._variables)
@@ -159,6 +163,7 @@ class Workspace:
         if expr not in self._generators:
             generator = symengine.Symbol(f"g{len(self._generators)}")
             self._generators[expr], self._meanings[generator] = generator, expr
+            self._has_signs |= isinstance(expr, sympy.sign)
         return self._generators[expr]
 
     def _varies(self, expr: Expr) -> bool:
@@ -181,6 +186,8 @@ class Workspace:
             outer = self.read(partner(expr)) * (1 if isinstance(expr, sympy.sin) else -1)
         elif isinstance(expr, sympy.exp | sympy.log | sympy.Abs):
             outer = self.read(expr.fdiff())
+        elif expr.is_Pow and not self._varies(expr.exp):
+            outer = self.read(expr.exp * expr.base ** (expr.exp - 1))
         else:
             return {name: self.read(expr.diff(name)) for name in expr.free_symbols & self._variables}
         return {name: outer * inner for name, inner in self.gradient(self.read(expr.args[0])).items()}
@@ -193,6 +200,18 @@ class Workspace:
                 scale = _number(term) if term.is_Number else 1
                 terms[frozenset(map(self._base_and_power, factors))] = _number(number) * scale
         return terms
+
+    def _without_signs(self, terms: Terms) -> Terms:
+        """v sign(v) as |v|, which shows that the force has no jump."""
+        if not self._has_signs:
+            return terms
+        joined: Terms = defaultdict(int)
+        for monomial, number in terms.items():
+            for base, power in monomial:
+                if isinstance(base, sympy.sign) and power == 1 and dict(monomial).get(base.args[0], 0) >= 1:
+                    monomial = multiplied(monomial, (base, -1), (base.args[0], -1), (abs(base.args[0]), 1))
+            joined[monomial] += number
+        return without_zeros(joined)
 
     def _base_and_power(self, factor: Polynomial) -> tuple[Expr, Number]:
         if (known := self._factors.get(factor)) is None:

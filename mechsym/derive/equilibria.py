@@ -184,7 +184,7 @@ class _Balance:
         found = self.solved()
         if len(found) > MOST_EQUILIBRIA or not (self.roots.complete or self._is_searchable):
             raise MechsymError(
-                f"The equilibria cannot be listed: there are over {MOST_EQUILIBRIA}, or they have no formula, "
+                f"The equilibria cannot be listed: there are over {MOST_EQUILIBRIA}, or there is no formula "
                 f"and a numeric search needs every value and at most {MOST_SEARCHED} unknowns. "
                 f"""Name one instead, as in .modes({{"{self.model.state[0]}": 0}})."""
             )

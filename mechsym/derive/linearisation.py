@@ -78,14 +78,14 @@ def linearise(setup: Setup, equilibrium: Equilibrium) -> Linear:
 
 
 def _defined(formula: Expr, variable: Symbol, slope: Expr, place: Mapping[Symbol, Expr]) -> Expr:
-    """The slope at the place. That of drag, v_x √(v_x² + v_y²), is 0/0 at rest until v_y is put in first."""
+    """The slope at the place. That of drag, v_x √(v_x² + v_y²), is 0/0 at rest until v_y is put in."""
     if not (value := slope.xreplace(place)).has(*_UNDEFINED):
         return value
     others = {name: number for name, number in place.items() if name != variable}
     value = formula.xreplace(others).diff(variable).xreplace(place)
     if value.has(*_UNDEFINED):
         raise MechsymError(
-            f"The force {text(formula)} jumps or is infinitely steep in {text(variable)} at this equilibrium, "
+            f"The force {text(formula)} jumps or is infinitely steep in {text(variable)} here, "
             "so small motions about it are not linear."
         )
     return value

@@ -137,6 +137,11 @@ def test_legendre_transform(energies, hamiltonian):
     assert ms.lagrange(**energies).hamiltonian().conserved()["energy"].expr == formula(hamiltonian)
 
 
+def test_powers_and_sizes_are_differentiated_without_a_false_singularity():
+    (equation,) = ms.lagrange(T="x'^2/2", U="k x^n/n", dissipation="c |x'|^3/3").equations
+    assert equation.args == (formula("x'' + k x^(n - 1)"), formula("-c x' |x'|"))
+
+
 def test_canonical_equations_of_the_oscillator():
     equations = ms.hamilton("p^2/(2 m) + k q^2/2", coords={"q": "p"}).equations
     assert [equation.args for equation in equations] == [

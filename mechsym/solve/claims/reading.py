@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+import mpmath
 import sympy
 from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
@@ -74,7 +75,8 @@ def read_claim(setup: Setup, source: Any, when: str | None) -> Claim:
 def answer_to(setup: Setup, question: Question) -> tuple[Setup, Result]:
     from mechsym.solve.ask import answer
 
-    return answer(setup, question)
+    with mpmath.workdps(15):  # The solver has no use for the many digits that claims are tested to.
+        return answer(setup, question)
 
 
 def _sides(setup: Setup, source: Any, aliases: dict[Symbol, Expr]) -> list[Any]:
