@@ -74,7 +74,9 @@ def _sum(space: Workspace, first: Polynomial, second: Polynomial) -> Polynomial:
 def _guesses(space: Workspace, name: Symbol, shape: Polynomial) -> Iterator[Polynomial]:
     """Substitution: if the term is f(k) k' for one of its own factors k, try f(k) k, or log k for k'/k."""
     factors = space.bases(shape)
-    for inner in (*factors, *(partner(f) for f in factors if isinstance(f, WAVES)), name):
+    partners = [partner(factor) for factor in factors if isinstance(factor, WAVES)]
+    raised = [factor.base ** (factor.exp + 1) for factor in factors if factor.is_Pow]
+    for inner in (*factors, *partners, *raised, name):
         kernel = space.whole(inner)
         for slope in space.table(space.gradient(kernel).get(name, ZERO)):
             guess = shape * kernel / slope

@@ -30,6 +30,7 @@ def test_reference_systems_keep_what_is_said_to_be_conserved(problem):
         (["-k x = m x''"], {"energy": "m x'^2/2 + k x^2/2"}),
         (["m x'' = 0"], {"energy": "m x'^2/2", "p_x": "m x'"}),
         (["x'' = 2 D a (exp(-2 a x) - exp(-a x))"], {"energy": "x'^2/2 + D exp(-2 a x) - 2 D exp(-a x)"}),
+        (["x'' = -k x^n"], {"energy": "x'^2/2 + k x^(n + 1)/(n + 1)"}),
         (["x'' = -k/x"], {"energy": "x'^2/2 + k ln(x^2)/2"}),
         (
             ["m_1 x_1'' = b (x_2' - x_1')", "m_2 x_2'' = b (x_1' - x_2')"],

@@ -18,6 +18,7 @@ from mechsym.notation import units
 from mechsym.notation.names import is_word
 from mechsym.notation.parse import Reader, name
 from mechsym.notation.symbols import dot, fresh, symbol
+from mechsym.solve.ask import answer
 
 _AT_START = re.compile(r"([^\W\d]\w*['′]?)\s*\(\s*0\s*\)")
 
@@ -58,11 +59,7 @@ def read_claim(setup: Setup, source: Any, when: str | None) -> Claim:
     if left is None or when or (left.is_Symbol and left not in {*known, *aliases}):
         find = sides[0] if left is None else str(left.xreplace(aliases))
         setup, asked = answer_to(setup, Question(find.strip(), when=when))
-        left = (
-            left
-            if left is not None and left.is_Symbol
-            else symbol(asked.label.name if asked.label.is_Symbol else "Q")
-        )
+        left = left if left is not None and left.is_Symbol else symbol(find.strip())
         left = symbol(f"{left.name}_1") if right.has(left) else left
     names = left.free_symbols | right.free_symbols
     meanings = {n: read_formula(setup, n) for n in names & known - aliases.keys()} | aliases
@@ -73,8 +70,6 @@ def read_claim(setup: Setup, source: Any, when: str | None) -> Claim:
 
 
 def answer_to(setup: Setup, question: Question) -> tuple[Setup, Result]:
-    from mechsym.solve.ask import answer
-
     with mpmath.workdps(15):  # The solver has no use for the many digits that claims are tested to.
         return answer(setup, question)
 
