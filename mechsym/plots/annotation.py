@@ -33,10 +33,14 @@ class Annotator:
         return np.vstack(self._occupied).max(0)
 
     def line(self, points: np.ndarray, dashed: bool = False) -> None:
-        self.ax.plot(*points.T, color="0.35", lw=0.7, ls=(0, (4, 3)) if dashed else "-", zorder=1.5, clip_on=False)
+        self.ax.plot(
+            *points.T, color="0.35", lw=0.7, ls=(0, (4, 3)) if dashed else "-", zorder=1.5, clip_on=False
+        )
         self.occupy(points)
 
-    def arrow(self, tail: np.ndarray, head: np.ndarray, label: Expr | str, colour: str = INK, weight: float = 1.2) -> None:
+    def arrow(
+        self, tail: np.ndarray, head: np.ndarray, label: Expr | str, colour: str = INK, weight: float = 1.2
+    ) -> None:
         arrow(self.ax, tail, head, colour, lw=weight)
         self.occupy(np.array([tail, head]))
         self.label(label, head, towards=outlines.unit(head - tail), colour=colour)
@@ -44,13 +48,20 @@ class Annotator:
     def angle(self, corner: np.ndarray, start: float, end: float, label: Expr) -> None:
         """Measured from a dashed line in the direction `start`. A narrow angle is marked farther out."""
         radius = self.unit * float(np.clip(1.7 / max(abs(end - start), 0.1), 1.8, 4.5))
-        self.line(np.array([corner, corner + (radius + 1.5 * self.unit) * outlines.heading(start)]), dashed=True)
+        self.line(
+            np.array([corner, corner + (radius + 1.5 * self.unit) * outlines.heading(start)]), dashed=True
+        )
         self.line(outlines.arc(corner, radius, start, end))
         middle = outlines.heading((start + end) / 2)
         self.label(label, corner + radius * middle, towards=middle)
 
     def label(
-        self, text: Expr | str, at: np.ndarray, clear: float = 0.0, towards: np.ndarray | None = None, colour: str = INK
+        self,
+        text: Expr | str,
+        at: np.ndarray,
+        clear: float = 0.0,
+        towards: np.ndarray | None = None,
+        colour: str = INK,
     ) -> None:
         """`clear` is the radius of the thing at `at`. Text is plain; a formula is typeset."""
         self._waiting.append((text, at, clear, towards, colour))
@@ -60,7 +71,16 @@ class Annotator:
         for text, at, clear, towards, colour in self._waiting:
             typeset = not isinstance(text, str)
             written = f"${latex(text)}$" if typeset else text
-            artist = self.ax.text(*at, written, color=colour, ha="center", va="center", parse_math=typeset, zorder=6, size=TEXT_POINTS)
+            artist = self.ax.text(
+                *at,
+                written,
+                color=colour,
+                ha="center",
+                va="center",
+                parse_math=typeset,
+                zorder=6,
+                size=TEXT_POINTS,
+            )
             box = artist.get_window_extent()
             half = self.unit / 2 * np.array([box.width, box.height]) / (TEXT_POINTS * self.ax.figure.dpi / 72)
             reach = np.min(half / np.maximum(abs(_DIRECTIONS), 1e-9), axis=1, keepdims=True)
@@ -75,7 +95,15 @@ class Annotator:
         self.ax.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
         self.ax.set_axis_off()
         if caption:
-            self.ax.text((left + right) / 2, bottom, caption, ha="center", va="top", parse_math=False, size=TEXT_POINTS)
+            self.ax.text(
+                (left + right) / 2, bottom, caption, ha="center", va="top", parse_math=False, size=TEXT_POINTS
+            )
         # The labels were placed for this scale, so the axes change size rather than the drawing.
-        size = np.array([right - left, top - bottom]) / self.unit * TEXT_POINTS / 72 / self.ax.figure.get_size_inches()
+        size = (
+            np.array([right - left, top - bottom])
+            / self.unit
+            * TEXT_POINTS
+            / 72
+            / self.ax.figure.get_size_inches()
+        )
         self.ax.set_position((*(self.ax.get_position(original=True).get_points().mean(0) - size / 2), *size))

@@ -34,7 +34,9 @@ def formulas(scene: Scene) -> list[Expr]:
 def scene_values(setup: Setup, motion: Run, times: np.ndarray) -> dict[Symbol, np.ndarray]:
     """A value for every symbol in the scene and the state, at each of the times."""
     model = setup.model
-    names = [name for name in dict.fromkeys([*formulas(model.scene), *model.state]) if name not in setup.values]
+    names = [
+        name for name in dict.fromkeys([*formulas(model.scene), *model.state]) if name not in setup.values
+    ]
     table = motion.at(times, [model.outputs[name].expr if name in model.outputs else name for name in names])
     return {**setup.floats, **dict(zip(names, table.T, strict=True))}
 
@@ -57,13 +59,15 @@ def set_up(ax: Axes, setup: Setup, motion: Run) -> None:
     early = scene_values(setup, motion, np.linspace(0, shown * motion.t[-1], 200))
     frame = Frame.around(scene, early)
     view = SceneView(ax, scene, start, frame, body_size=0.045, apart=True)
-    frame.show(ax)
-    notes = Annotator(ax, _text_height(ax, np.array([np.ptp(ax.get_xlim()), np.ptp(ax.get_ylim())])))
+    free = [] if scene.surfaces or scene.links else [body.position for body in scene.bodies]
+    paths = [np.atleast_2d(on_page(path)) for path in numeric_vectors(free)(early)]
+    drawn = np.vstack([*view.outlines(), *paths])
+    extent = np.maximum(np.nanmax(drawn, axis=0) - np.nanmin(drawn, axis=0), frame.size / 2)
+    notes = Annotator(ax, _text_height(ax, extent))
     for outline in view.outlines():
         notes.occupy(outline)
-    if not (scene.surfaces or scene.links):
-        for path in numeric_vectors([body.position for body in scene.bodies])(early):
-            notes.line(np.broadcast_to(on_page(path), (200, 2)), dashed=True)
+    for path in paths:
+        notes.line(path, dashed=True)
     _mark_supports(notes, view, setup, start)
     for body, centre in zip(scene.bodies, view.centres, strict=True):
         if not body.part_of and len(scene.bodies) <= _MOST_LABELLED:
@@ -108,7 +112,9 @@ def _mark_velocity(notes: Annotator, setup: Setup, body: Body, centre: np.ndarra
     launch = [part.xreplace({**setup.start, TIME: 0}) for part in velocity]
     squared = tidy(sympy.Add(*(part**2 for part in launch)))
     is_named = squared.is_Pow and squared.base.is_Symbol and squared.base not in setup.labels
-    notes.arrow(centre, centre + 4.5 * notes.unit * direction, squared.base if is_named else symbol("v"), _VELOCITY)
+    notes.arrow(
+        centre, centre + 4.5 * notes.unit * direction, squared.base if is_named else symbol("v"), _VELOCITY
+    )
     if len(launch) == 2 and is_named and (across := launch[0] / squared.base).func == sympy.cos:
         notes.angle(centre, 0, outlines.bearing(direction), across.args[0])
 
@@ -125,7 +131,11 @@ def _mark_coordinates(notes: Annotator, view: SceneView, setup: Setup, values: V
     if len(straight) == 1:
         [(name, along)] = straight.items()
         beside = outlines.normal(along)
-        tail = centre + (view.radius + 1.2 * notes.unit) * (beside if beside[1] >= 0 else -beside) + 2 * view.radius * along
+        tail = (
+            centre
+            + (view.radius + 1.2 * notes.unit) * (beside if beside[1] >= 0 else -beside)
+            + 2 * view.radius * along
+        )
         notes.arrow(tail, tail + 2.5 * notes.unit * along, name, weight=0.7)
     elif len(view.scene.bodies[0].position) > 1 and not any(link.kind == "rod" for link in view.scene.links):
         cartesian = {name: axis for name, axis in zip(body.position, np.eye(len(body.position)), strict=True)}
@@ -154,7 +164,9 @@ def free_body(ax: Axes, setup: Setup, motion: Run, name: str) -> None:
     axes = on_page(np.array(own_axes) if own_axes else np.eye(len(position)))
     scale = 0.9 / size.max() if size.size else 0.0
     notes = Annotator(ax, _text_height(ax, np.array([2.3, 2.3])))
-    arms = [_number(part.position, values) - on_page(position) for part in scene.bodies if part.part_of == name]
+    arms = [
+        _number(part.position, values) - on_page(position) for part in scene.bodies if part.part_of == name
+    ]
     if arms:
         scale = 0.9 / (max(map(np.linalg.norm, arms)) or 1)
         notes.line(scale * np.array(arms))
@@ -192,7 +204,9 @@ def _forces(
 
 def _mark_torque(notes: Annotator, load: Arrow, components: np.ndarray, radius: float) -> None:
     if len(components) == 3:
-        notes.arrow(np.zeros(2), outlines.unit(on_page(components)), _short_label(load), _VELOCITY, weight=2.2)
+        notes.arrow(
+            np.zeros(2), outlines.unit(on_page(components)), _short_label(load), _VELOCITY, weight=2.2
+        )
     elif components[0]:
         curve = outlines.arc(np.zeros(2), radius, 1.9, 3.1)[:: int(np.sign(components[0]))]
         notes.ax.plot(*curve[:-2].T, color=FORCE, lw=1.2)

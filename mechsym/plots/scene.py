@@ -49,7 +49,7 @@ def numeric_vectors(vectors: Sequence[Vector]) -> Callable[[Values], list[np.nda
     names = sorted({name for component in flat for name in component.free_symbols}, key=str)
     renamed = {name: Symbol(f"a{i}", real=True) for i, name in enumerate(names)}
     function = sympy.lambdify(list(renamed.values()), [c.xreplace(renamed) for c in flat], "numpy", cse=True)
-    ends = np.cumsum([len(vector) for vector in vectors])
+    ends = np.cumsum([len(vector) for vector in vectors], dtype=int)
 
     def evaluate(values: Values) -> list[np.ndarray]:
         with np.errstate(all="ignore"):
@@ -120,10 +120,14 @@ class SceneView:
         self._apart = apart
         self._arrows = [a for a in scene.arrows if not a.torque] if force_scale else []
         self._evaluate = numeric_vectors(list(self._vectors()))
-        self._grounds = [ax.plot([], [], color=INK, lw=1, zorder=1, visible=scenery)[0] for _ in scene.surfaces]
+        self._grounds = [
+            ax.plot([], [], color=INK, lw=1, zorder=1, visible=scenery)[0] for _ in scene.surfaces
+        ]
         self._fills = [_ground(ax, surface, scenery) for surface in scene.surfaces]
         self._links = [ax.plot([], [], color=INK, lw=1.1, alpha=alpha, zorder=2)[0] for _ in scene.links]
-        self._markers = [ax.plot([], [], **_MARKS[m.kind], zorder=3, visible=scenery)[0] for m in scene.markers]
+        self._markers = [
+            ax.plot([], [], **_MARKS[m.kind], zorder=3, visible=scenery)[0] for m in scene.markers
+        ]
         style = {"facecolor": colour, "edgecolor": INK, "lw": 0.9, "alpha": alpha, "zorder": 4}
         self._bodies = [ax.add_patch(Polygon(np.zeros((3, 2)), **style)) for _ in scene.bodies]
         self._forces = [arrow(ax, np.zeros(2), np.zeros(2), FORCE) for _ in self._arrows]
@@ -167,13 +171,20 @@ class SceneView:
             self.centres[i] = on_page(position)
             if count == 2 and not size.size:
                 self.centres[i], axes = self._resting(position, axes, lies_flat=body.shape == "box")
-            while self._apart and (np.linalg.norm(self.centres[:i] - self.centres[i], axis=1) < self.radius / 9).any():
+            while (
+                self._apart
+                and (np.linalg.norm(self.centres[:i] - self.centres[i], axis=1) < self.radius / 9).any()
+            ):
                 self.centres[i, 0] += 2.5 * self.radius
             shifts[body.name] = self.centres[i] - on_page(position)
-            halves = outlines.half_sides(body.shape, size, self.radius / (5 if body.name in self.wholes else 1), count)
+            halves = outlines.half_sides(
+                body.shape, size, self.radius / (5 if body.name in self.wholes else 1), count
+            )
             patch.set_xy(self.centres[i] + outlines.body(body.shape, halves, axes, bool(body.axes)))
         for link, line in zip(self.scene.links, self._links, strict=True):
-            line.set_data(*outlines.link(link.kind, on_page(next(found)), on_page(next(found)), 0.7 * self.radius).T)
+            line.set_data(
+                *outlines.link(link.kind, on_page(next(found)), on_page(next(found)), 0.7 * self.radius).T
+            )
         for mark in self._markers:
             mark.set_data(*on_page(next(found))[:, None])
         for force, pointer in zip(self._arrows, self._forces, strict=True):
@@ -189,7 +200,9 @@ class SceneView:
         yield from (line.get_xydata() for line in (*self._grounds, *self._links))
         yield from (outlines.arc(mark.get_xydata()[0], self.radius, 0, 2 * np.pi) for mark in self._markers)
 
-    def _resting(self, position: np.ndarray, axes: np.ndarray, lies_flat: bool) -> tuple[np.ndarray, np.ndarray]:
+    def _resting(
+        self, position: np.ndarray, axes: np.ndarray, lies_flat: bool
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The centre and axes of a body that is lifted clear of any surface it touches."""
         for line in (line for line in self.surface_lines if np.isfinite(np.diff(line, axis=0)).any()):
             foot, tangent = outlines.nearest_on(line, position)

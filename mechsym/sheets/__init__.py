@@ -1,1 +1,1 @@
-"""Worksheets: one document tree and its writers."""
+"""Worksheets: one document tree, made from derivations, and its writers."""

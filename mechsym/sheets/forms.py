@@ -1,0 +1,119 @@
+"""The forms of one problem: derived once, then set with the values of each variant."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from string import ascii_lowercase
+
+from mechsym.errors import MechsymError
+from mechsym.model.problem import Part, Problem
+from mechsym.model.reading import read_condition
+from mechsym.model.setup import Setup
+from mechsym.sheets import pictures, wording, working
+from mechsym.sheets.checks import Checker
+from mechsym.sheets.document import Block, Style
+from mechsym.sheets.kinds import KINDS, Set, Task
+from mechsym.sheets.posed import OutOfRegime, Posed, instance, pose, usual_parts
+from mechsym.sheets.prose import plain
+from mechsym.sheets.variants import Draw, draws, spans
+from mechsym.solve.numbers import Numbers
+
+_MOST_MISSES = 500
+"""Draws in a row that leave the regime, before the ranges are taken to have no more to give."""
+
+
+@dataclass(frozen=True)
+class Form:
+    """One problem with one set of values."""
+
+    setup: Setup
+    statement: tuple[Block, ...]
+    tasks: tuple[Task, ...]
+
+    @cached_property
+    def parts(self) -> tuple[Set, ...]:
+        return tuple(KINDS[task.instance.posed.kind](task) for task in self.tasks)
+
+
+class Derived:
+    """A problem with its parts answered in symbols, and its diagrams."""
+
+    def __init__(self, problem: Problem, setup: Setup, style: Style) -> None:
+        self.problem, self.setup, self._digits = problem, setup, style.digits
+        self.title = plain(problem.title).strip() or "Problem"
+        if len(problem.parts) > len(ascii_lowercase):
+            raise MechsymError(
+                f"{self.title} has {len(problem.parts)} parts; the limit is {len(ascii_lowercase)}."
+            )
+        self.posed = list(map(self._posed, ascii_lowercase, problem.parts)) or usual_parts(setup)
+        self.spans = spans(setup, problem.ranges)
+        self.set_up, self.free_bodies = pictures.diagrams(setup, problem.until)
+        self._checkers = [Checker(posed, problem.until) for posed in self.posed]
+        self._graphs = [
+            pictures.Graph(posed, problem.until, style) if posed.kind == "sketch" else None
+            for posed in self.posed
+        ]
+        self._derivations = _derivations(self.posed)
+        self._unsaid = wording.unmentioned(problem, setup, self.posed)
+        self._required = {source: read_condition(setup, source) for source in problem.require}
+        self._taken = setup.symbols.union(*(posed.taken for posed in self.posed))
+
+    def _posed(self, letter: str, part: Part) -> Posed:
+        try:
+            return pose(part, self.setup)
+        except MechsymError as error:
+            raise MechsymError(f"{self.title}, part ({letter}): {error}") from None
+
+    def form(self, draw: Draw, seed: str) -> Form:
+        """Raises OutOfRegime if the draw makes it another problem, or the stepper finds another answer."""
+        for source, (labelled, condition) in self._required.items():
+            if Numbers({**labelled.values, **draw}).holds(condition) is False:
+                raise OutOfRegime(f"{self.title} requires {source}, which these values break.")
+        instances = [instance(posed, self.setup, draw) for posed in self.posed]
+        checks = [checker.check(each) for checker, each in zip(self._checkers, instances, strict=True)]
+        parts = [each.posed for each in instances]
+        derivations = self._derivations if parts == self.posed else _derivations(parts)
+        tasks = [
+            Task(each, derivations[i], checks[i], self._digits, f"{seed} {i}", self._graphs[i])
+            for i, each in enumerate(instances)
+        ]
+        setup = self.setup.with_values(draw)
+        return Form(
+            setup, tuple(wording.statement(self.problem, setup, self._taken, self._unsaid)), tuple(tasks)
+        )
+
+    def variants(self, count: int, seed: str) -> list[Form]:
+        """Up to `count` distinct forms; fewer if the ranges hold no more."""
+        forms: list[Form] = []
+        misses: list[OutOfRegime] = []
+        for draw in draws(self.setup, self.spans, seed):
+            try:
+                forms.append(self.form(draw, f"{seed} {len(forms)}"))
+                misses.clear()
+            except OutOfRegime as reason:
+                misses.append(reason)
+            if len(forms) == count or len(misses) == _MOST_MISSES:
+                break
+        if not forms:
+            raise MechsymError(f"No values in the ranges keep {self.title} the same problem. {misses[0]}")
+        return forms
+
+
+def _derivations(parts: list[Posed]) -> list[tuple[Block, ...]]:
+    shown: set[tuple] = set()
+    return [() if posed.kind == "wrong-step" else working.derivation(posed, shown) for posed in parts]
+
+
+def forms_of(problems: Sequence[Derived], variants: int | None, seed: int) -> list[Sequence[Form]]:
+    """For each form of the sheet, one form of each problem. One with few variants repeats them."""
+    if variants is None:
+        return [[problem.form({}, f"{seed} {place}") for place, problem in enumerate(problems)]]
+    columns = [problem.variants(variants, f"{seed} {place}") for place, problem in enumerate(problems)]
+    most = max(map(len, columns))
+    if most < variants:
+        found = f"only {most} different forms" if most > 1 else "nothing to vary"
+        raise MechsymError(
+            f"{variants} variants were asked for, but the ranges give {found}. In the problem file, give a "
+            """parameter a range, as in m = { value = "2 kg", vary = ["1 kg", "5 kg"] }, or use vary= in Python."""
+        )
+    return [[column[i % len(column)] for column in columns] for i in range(variants)]

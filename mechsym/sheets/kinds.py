@@ -1,0 +1,120 @@
+"""Each kind of question, set three ways: as the student gets it, its answer, and its worked solution."""
+
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from mechsym.model.result import inline
+from mechsym.notation.printing import text
+from mechsym.sheets import pictures, wording, working
+from mechsym.sheets.choices import choice
+from mechsym.sheets.document import Block, Figures, Space, Strong, paragraph
+from mechsym.sheets.formulas import run_on
+from mechsym.sheets.posed import Instance
+from mechsym.sheets.wrong_step import wrong_step
+
+Blocks = tuple[Block, ...]
+
+
+@dataclass(frozen=True)
+class Task:
+    """One part of one form, with all that it is set from."""
+
+    instance: Instance
+    derivation: Blocks
+    check: Blocks
+    digits: int
+    seed: str
+    graph: pictures.Graph | None = None
+
+    @cached_property
+    def worked(self) -> Blocks:
+        return (*run_on([*self.derivation, *working.conclusion(self.instance, self.digits)]), *self.check)
+
+    @property
+    def room(self) -> Space:
+        return Space(min(1.5 + self.instance.posed.points, 9))
+
+
+@dataclass(frozen=True)
+class Set:
+    question: Blocks
+    room: Blocks
+    """What the student answers in."""
+    answer: Blocks
+    solution: Blocks
+    cell: str
+    """The answer in a spreadsheet."""
+
+
+def _worked_out(task: Task) -> Set:
+    instance = task.instance
+    value = instance.value
+    return Set(
+        tuple(wording.question(instance)),
+        (task.room,),
+        tuple(working.short_answer(instance, task.digits)),
+        task.worked,
+        _formula_cell(instance) if value is None else working.amount(instance, value, task.digits).number,
+    )
+
+
+def _formula_cell(instance: Instance) -> str:
+    memo, result = instance.posed.memo, instance.posed.result
+    if _formula_cell not in memo:
+        memo[_formula_cell] = "; ".join(
+            f"{text(s.lhs)} = {text(inline(s.rhs, result.definitions))}" for s in instance.posed.statements
+        )
+    return memo[_formula_cell]
+
+
+def _show(task: Task) -> Set:
+    plain = _worked_out(task)
+    asks_already = "show" in task.instance.posed.part.text.lower()
+    question = wording.question(task.instance, () if asks_already else (" Show that",))
+    claim = working.formula_with_names(task.instance)
+    return Set((*question, *claim), plain.room, plain.answer, plain.solution, plain.cell)
+
+
+def _choice(task: Task) -> Set:
+    options, letter, reasons = choice(task.instance, task.digits, random.Random(task.seed))
+    verdict = paragraph("The answer is ", Strong(letter), ".")
+    question = (*wording.question(task.instance), options)
+    return Set(question, (), (paragraph(Strong(letter)),), (*task.worked, verdict, *reasons), letter)
+
+
+def _wrong_step(task: Task) -> Set:
+    steps, number, correction = wrong_step(task.instance.posed, random.Random(task.seed))
+    request = (" Exactly one of the steps below holds a mistake. Say which, and correct it.",)
+    question = (*wording.question(task.instance, request), steps)
+    return Set(question, (Space(2.5),), correction, (*correction, *task.check), f"step {number}")
+
+
+def _sketch(task: Task) -> Set:
+    instance, graph = task.instance, task.graph
+    drawn = Figures((graph.drawn(instance.setup),))
+    if instance.posed.result is None:
+        working_out = (
+            paragraph("The motion has no closed form, so the graph comes from stepping the equations."),
+        )
+    else:
+        working_out = tuple(working.formula_with_names(instance))
+    solution = (*task.derivation, paragraph("The curve to draw:"), *working_out, drawn, *task.check)
+    return Set(
+        tuple(wording.question(instance)),
+        (Figures((graph.blank,)),),
+        (paragraph("The graph:"), drawn),
+        solution,
+        "graph",
+    )
+
+
+KINDS: dict[str, Callable[[Task], Set]] = {
+    "compute": _worked_out,
+    "derive": _worked_out,
+    "show": _show,
+    "choice": _choice,
+    "wrong-step": _wrong_step,
+    "sketch": _sketch,
+}

@@ -1,0 +1,110 @@
+"""The figures of a problem. Nothing is drawn, and matplotlib is not loaded, until a writer asks."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import sympy
+
+from mechsym.errors import MechsymError
+from mechsym.model.setup import Setup
+from mechsym.numeric.simulate import Run, run
+from mechsym.sheets.document import Figure, Style
+from mechsym.sheets.posed import Posed
+from mechsym.sheets.quantities import si_unit
+from mechsym.sheets.runs import runner
+from mechsym.solve.course import course
+from mechsym.solve.sought import sought
+from mechsym.solve.span import worth_showing
+
+_MOST_BODIES = 4
+_POINTS = 600
+
+
+def diagrams(setup: Setup, until: Any) -> tuple[Figure | None, tuple[Figure, ...]]:
+    """The set-up and the free bodies. They are labelled with symbols, so every form shares them."""
+    scene = setup.model.scene
+    if scene is None:
+        return None, ()
+    bodies = list(dict.fromkeys(arrow.body for arrow in scene.arrows))[:_MOST_BODIES]
+    set_up = Figure("The set-up", partial(_draw_diagram, setup, until, None), width=6.2, height=4.2)
+    return set_up, tuple(
+        Figure(f"The forces on the {body}", partial(_draw_diagram, setup, until, body), width=5.5)
+        for body in bodies
+    )
+
+
+def _draw_diagram(setup: Setup, until: Any, body: str | None, canvas: Any) -> None:
+    from mechsym.plots import diagrams
+
+    # A parameter with no value needs one that looks like nothing special, as a length or as an angle.
+    absent = setup.missing() + setup.missing(*diagrams.formulas(setup.model.scene))
+    setup = setup.with_values(
+        {name: sympy.Rational(6 - 5 * name.name.startswith("mu"), 10) for name in absent}
+    )
+    ax = canvas.add_axes((0.02, 0.02, 0.96, 0.96))
+    motion = _illustrative_run(setup, until)
+    if body is None:
+        diagrams.set_up(ax, setup, motion)
+    else:
+        diagrams.free_body(ax, setup, motion, body)
+
+
+def _illustrative_run(setup: Setup, until: Any) -> Run:
+    try:
+        return runner(setup, until or 1)(setup)
+    except MechsymError:
+        return run(setup, 0.0)
+
+
+class Graph:
+    """The axes that a student sketches on, and the curve that belongs on them."""
+
+    def __init__(self, posed: Posed, until: Any, style: Style) -> None:
+        asked, setup = posed.part.question, posed.setup
+        setup.require("The key to a sketch")
+        self._across, self._up = sought(setup, asked.against or "t"), sought(setup, asked.find)
+        self._runner = runner(setup, asked.when or until or _worth_showing(posed))
+        self._style, self._has_units = style, bool(setup.dimensions)
+        self.blank = Figure("Axes to sketch on", self._draw_blank, width=9, height=5)
+
+    def drawn(self, setup: Setup) -> Figure:
+        return Figure("The graph", partial(self._draw, setup), width=9, height=5)
+
+    def _axes(self, canvas: Any) -> Any:
+        from mechsym.plots import curves
+
+        ax = canvas.add_axes((0.17, 0.22, 0.8, 0.7))
+        labels = (
+            curves.axis_label(q.label, si_unit(q.dimension) * self._has_units)
+            for q in (self._across, self._up)
+        )
+        curves.book_axes(ax, *labels)
+        if self._style.decimal_comma:
+            ax.xaxis.set_major_formatter(curves.DecimalComma())
+            ax.yaxis.set_major_formatter(curves.DecimalComma())
+        ax.ticklabel_format(useMathText=False, useOffset=False, scilimits=(-3, 5))
+        return ax
+
+    def _draw_blank(self, canvas: Any) -> None:
+        ax = self._axes(canvas)
+        ax.set(xticks=np.linspace(0, 1, 11), yticks=np.linspace(0, 1, 7))
+        ax.tick_params(labelbottom=False, labelleft=False, length=0)
+
+    def _draw(self, setup: Setup, canvas: Any) -> None:
+        motion = self._runner(setup)
+        times = np.union1d(np.linspace(0, motion.t[-1], _POINTS), motion.t[:: len(motion.t) // 5000 + 1])
+        ax = self._axes(canvas)
+        ax.plot(*motion.at(times, [self._across.expr, self._up.expr]).T, color="black", linewidth=1.3)
+        ax.margins(x=0)
+        low, high = ax.get_ylim()
+        if 0 < low < high / 2:
+            ax.set_ylim(bottom=0)
+
+
+def _worth_showing(posed: Posed) -> float:
+    if posed.result is None:
+        raise MechsymError(
+            'A sketch of a motion with no closed form needs an end, such as when = "t = 10 s".'
+        )
+    return worth_showing(course(posed.setup))

@@ -1,0 +1,72 @@
+"""A problem's values and answers as amounts: given values exactly as written, answers rounded."""
+
+import math
+from functools import cache, lru_cache
+
+from sympy import Expr, Symbol
+
+from mechsym.model.setup import Setup
+from mechsym.notation import units
+from mechsym.notation.dimension import ANGLE, Dimension
+from mechsym.notation.printing import latex
+from mechsym.sheets.amounts import DEGREES, in_full, rounded
+from mechsym.sheets.document import Amount
+
+_DEGREE_NAMES = ("deg", "degree", "degrees", DEGREES)
+
+
+@cache
+def unit_size(written: str) -> Expr | int:
+    """One of the unit, in SI."""
+    return units.unit(written).value if written else 1
+
+
+def in_degrees(setup: Setup, name: Symbol) -> bool:
+    return setup.written_units.get(name) in _DEGREE_NAMES
+
+
+def as_given(setup: Setup, name: Symbol) -> Amount:
+    """In the unit it was written in, with no figure lost."""
+    if name in setup.written_units:
+        return in_unit(setup.values[name], setup.written_units[name])
+    return Amount(in_unit(setup.values[name], "").number, si_unit(setup.dimensions.get(name)))
+
+
+@lru_cache(4096)
+def in_unit(value: Expr, written: str) -> Amount:
+    number = value / unit_size(written)
+    is_decimal = number.is_Float or (number.is_Rational and 10**400 % number.q == 0)
+    return Amount(
+        in_full(float(number)) if is_decimal else latex(number),
+        DEGREES if written in _DEGREE_NAMES else written,
+    )
+
+
+def in_si(setup: Setup, name: Symbol, digits: int) -> Amount:
+    """As it goes into a formula. A conversion that does not come out even keeps two spare figures."""
+    if unit_size(setup.written_units.get(name, "")) == 1:
+        return as_given(setup, name)
+    value = float(setup.values[name])
+    number = min(in_full(value), rounded(value, digits + 2), key=len)
+    return Amount(number, si_unit(setup.dimensions.get(name)))
+
+
+@cache
+def _si_unit(dimension: Dimension, angular: bool) -> str:
+    return str(dimension)
+
+
+def si_unit(dimension: Dimension | None) -> str:
+    return _si_unit(dimension, dimension.angular) if dimension else ""
+
+
+def is_angle(dimension: Dimension | None) -> bool:
+    return dimension is not None and dimension == ANGLE and dimension.angular
+
+
+def measured(value: float, dimension: Dimension | None, digits: int, degrees: bool = False) -> Amount:
+    if math.isinf(value):
+        return Amount("-" * (value < 0) + r"\infty")
+    if degrees and is_angle(dimension):
+        return Amount(rounded(math.degrees(value), digits), DEGREES)
+    return Amount(rounded(value, digits), si_unit(dimension))

@@ -1,0 +1,138 @@
+"""The words of a problem or a question, where the teacher wrote none, and the values they left out."""
+
+from collections.abc import Iterable, Iterator
+
+from sympy import Basic, Symbol
+
+from mechsym.model.problem import Problem
+from mechsym.model.setup import Setup
+from mechsym.notation import parse
+from mechsym.notation.symbols import TIME, equation, symbol
+from mechsym.sheets.document import Block, Math, Paragraph
+from mechsym.sheets.formulas import displayed, sentence
+from mechsym.sheets.posed import Instance, Posed
+from mechsym.sheets.prose import Words, listed, mentioned, paragraphs, plain, stated, typed_formula
+from mechsym.solve.limits import split_arrow
+
+_VERBS = {"compute": "Calculate ", "choice": "Choose the right answer for ", "sketch": "Sketch the graph of "}
+
+
+def statement(
+    problem: Problem, setup: Setup, taken: frozenset[Symbol], unsaid: list[Symbol]
+) -> Iterator[Block]:
+    """`unsaid` are the parameters whose values the text does not give."""
+    if problem.text.strip():
+        yield from paragraphs(problem.text, setup, taken, _take(setup, unsaid))
+        return
+    model = setup.model
+    if (
+        model.lagrangian is not None
+        and model.scene is None
+        and not any(model.nonpotential)
+        and not model.constraints
+    ):
+        yield Paragraph(("A system has the Lagrangian",), leads=True)
+        formulas: Iterable[Basic] = [equation(symbol("L"), model.lagrangian)]
+    else:
+        yield Paragraph(("A system moves according to",), leads=True)
+        formulas = model.equations
+    for formula in formulas:
+        yield from displayed(formula, taken)
+    started = [name for name, value in setup.start.items() if value not in setup.unstated]
+    yield from sentence((*_walls(setup), *_start(setup, started), *_take(setup, unsaid)), taken)
+
+
+def _walls(setup: Setup) -> Iterator[str | Basic]:
+    for wall in setup.model.walls:
+        yield from (" It is kept to ", wall.gap >= 0, " by a wall with restitution ", wall.restitution, ".")
+
+
+def _start(setup: Setup, names: Iterable[Symbol]) -> Words:
+    values = [stated(setup, name) for name in names]
+    return (" It starts with ", *listed(values), ".") if values else ()
+
+
+def _take(setup: Setup, names: list[Symbol]) -> Words:
+    return (" Take ", *listed(stated(setup, name) for name in names), ".") if names else ()
+
+
+def unmentioned(problem: Problem, setup: Setup, parts: Iterable[Posed]) -> list[Symbol]:
+    """The given values that a student needs, and that no text states."""
+    needed = {name for posed in parts for name in _needs(posed) - posed.own - mentioned(posed.part.text)}
+    if not problem.text.strip():
+        needed = set(setup.values)
+    return [name for name in setup.values if name in needed - setup.labels - mentioned(problem.text)]
+
+
+def _needs(posed: Posed) -> frozenset[Symbol]:
+    """A numerical result may rest on any value, and so may the regime and a graph."""
+    if posed.is_tied or posed.kind == "sketch":
+        return posed.inputs | {
+            *posed.setup.model.parameters,
+            *(n for v in posed.setup.start.values() for n in v.free_symbols),
+        }
+    return posed.inputs | {name for condition in posed.result.conditions for name in condition.free_symbols}
+
+
+def question(instance: Instance, ending: Words = ()) -> Iterator[Block]:
+    """The teacher's words if there are any, with the values that hold for this part alone."""
+    posed, setup = instance.posed, instance.setup
+    text, asked = posed.part.text, posed.part.question
+    own = [
+        name
+        for name in sorted(posed.own - mentioned(text), key=str)
+        if name in setup.values or name in setup.defined
+    ]
+    if text.strip():
+        return paragraphs(text, setup, posed.taken, (*_take(setup, own), *ending))
+    start = _start(setup, map(parse.name, asked.starting))
+    return sentence((*_take(setup, own), *start, " ", *_request(posed), *ending), posed.taken)
+
+
+def _request(posed: Posed) -> Words:
+    if posed.kind == "wrong-step":
+        return ("A student was asked for ", *sought(posed), ".")
+    if posed.kind == "show":
+        return ("Consider ", *sought(posed), ".")
+    return (_VERBS.get(posed.kind, "Derive an expression for "), *sought(posed), ".")
+
+
+def sought(posed: Posed) -> Words:
+    """Such as: the normal force N when s = 4 m."""
+    asked = posed.part.question
+
+    def typed(source: str) -> str | Math | Basic:
+        is_words = source.replace(" ", "").isalpha() and symbol(source) not in posed.setup.symbols
+        found = None if is_words else typed_formula(source, posed.setup)
+        return ("the " * is_words + plain(source)) if found is None else found
+
+    found = typed(asked.find)
+    meaning = posed.result.meaning if posed.result and not isinstance(found, str) else ""
+    words: list[str | Math | Basic] = [f"the {meaning} ", found] if meaning else [found]
+    if asked.maximise or asked.minimise:
+        extreme = " largest" if asked.maximise else " smallest"
+        words = ["the value of ", found, " that makes ", typed(asked.maximise or asked.minimise), extreme]
+    if asked.such_that:
+        words = ["the value of ", found, " for which ", typed(asked.such_that)]
+    if asked.against or posed.kind == "sketch" or TIME in posed.inputs:
+        words += [
+            " against " if posed.kind == "sketch" else " as a function of ",
+            typed(asked.against or "t"),
+        ]
+    if asked.when:
+        words += [" until " if posed.kind == "sketch" else " when ", typed(asked.when)]
+    if asked.method:
+        length = [" of length ", typed(str(asked.step))] if asked.step is not None else []
+        words += [
+            " in steps" if asked.when else " after one step",
+            *length,
+            f" of the {plain(asked.method)} method",
+        ]
+    if asked.limit:
+        name, target = split_arrow(asked.limit)
+        is_endless = target.lstrip("+-") in ("oo", "inf", "infinity", "∞")
+        end = Math("-" * target.startswith("-") + r"\infty") if is_endless else typed(target)
+        words += [" as ", typed(name), " tends to ", end]
+    if asked.small:
+        words += [" for small ", typed(asked.small), f", up to order {asked.order}"]
+    return tuple(words)
