@@ -59,7 +59,7 @@ def read_claim(setup: Setup, source: Any, when: str | None) -> Claim:
     if left is None or when or (left.is_Symbol and left not in {*known, *aliases}):
         find = sides[0] if left is None else str(left.xreplace(aliases))
         setup, asked = answer_to(setup, Question(find.strip(), when=when))
-        left = left if left is not None and left.is_Symbol else symbol(find.strip())
+        left = left if left is not None and left.is_Symbol else symbol(str(sides[0]).strip())
         left = symbol(f"{left.name}_1") if right.has(left) else left
     names = left.free_symbols | right.free_symbols
     meanings = {n: read_formula(setup, n) for n in names & known - aliases.keys()} | aliases
