@@ -1,4 +1,4 @@
-"""Values for the parameters that have none, chosen to lie in a regime, so that its formulas can be checked."""
+"""Values for the parameters that have none, chosen inside a regime so that its formulas can be checked."""
 
 import random
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,4 @@
-"""A factor of a characteristic polynomial, split into real parts of first and second degree with named roots."""
+"""A factor of a characteristic polynomial, split into named real roots and pairs of roots."""
 
 from collections.abc import Iterator
 

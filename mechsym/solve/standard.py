@@ -42,7 +42,7 @@ def whole_motion(work: Working) -> Motion:
 
 
 def confined(setup: Setup) -> Setup:
-    """The same motion with the kinks that a zero start lays bare: thrown straight up, √(x'² + y'²) is |y'|."""
+    """The same motion with the kinks that a zero start lays bare: straight up, √(x'² + y'²) is |y'|."""
     model = setup.model
     roots = (part for part in subexpressions(*model.force) if part.is_Pow and part.exp == S.Half)
     if model.constraints or not model.is_smooth or not any(root.has(*model.speeds) for root in roots):
@@ -81,8 +81,8 @@ def _by_inverting_numbers(setup: Setup) -> list[Expr]:
     exact = matrix.to_DM() if all(entry.is_Rational for entry in matrix) else None
     if exact is None or exact.det() == 0:
         raise NoClosedForm(
-            f"No closed form: more than {MOST_COUPLED} accelerations and forces are coupled, which is solved only "
-            "for a constant mass matrix with values. Use .simulate(until) for the motion in numbers."
+            f"No closed form: more than {MOST_COUPLED} accelerations and forces are coupled, which is "
+            "solved only for a constant mass matrix with values. Use .simulate(until) instead."
         )
     inverse = exact.to_field().inv().to_Matrix()
     return [sympy.Add(*map(sympy.Mul, inverse.row(i), right)) for i in range(len(setup.model.speeds))]
@@ -99,7 +99,7 @@ def _without_zero_parameters(work: Working, rates: Formulas) -> Formulas:
     for name in sorted(zeros, key=str):
         if any(rate.xreplace({name: S.Zero}).has(S.NaN, S.ComplexInfinity) for rate in rates.values()):
             raise MechsymError(
-                f"With {name} = 0 the equations divide by zero. Give it another value, or leave its terms out."
+                f"With {name} = 0 the equations divide by zero. Give another value, or leave out its terms."
             )
     varying = (TIME, *rates)
     terms = [term for rate in rates.values() if rate.has(*zeros) for term in sympy.Add.make_args(rate)]

@@ -134,7 +134,7 @@ def check(motion: Motion, setup: Setup) -> None:
 
 
 def _table(columns: Sequence[Expr], meanings: Definitions, times: np.ndarray, setup: Setup) -> np.ndarray:
-    """A row for each formula. The far end of a long chain barely moves, and needs no twelve digits of its own."""
+    """A row for each formula. The far end of a long chain barely moves, and needs no digits of its own."""
     if len(setup.model.state) <= _FEW_VARIABLES:
         return np.array(evaluator(columns, meanings, setup)(times))
     with mpmath.workdps(60):

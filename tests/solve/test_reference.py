@@ -52,7 +52,7 @@ def assert_matches(solution, problem):
 
 
 def disguised(problem):
-    """Names that SymPy or our own constants would claim, and each equation scaled, turned round and reordered."""
+    """Names that SymPy or our constants would claim; each equation scaled, turned round and reordered."""
     names = [*problem["coords"], *problem["params"]]
     new = dict(zip(names, random.Random(problem["id"]).sample(AWKWARD_NAMES, len(names)), strict=True))
 

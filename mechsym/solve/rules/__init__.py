@@ -1,9 +1,16 @@
 """The registry. A block goes to the first rule that recognises it, so the tidier answers come first."""
 
-from collections.abc import Iterable
-
-from mechsym.solve.motion import Block, Motion, Rule
-from mechsym.solve.rules import frames, nonlinear, reductions, separable, splitting, varying
+from mechsym.solve.motion import Rule
+from mechsym.solve.rules import (
+    bessel,
+    frames,
+    nonlinear,
+    reductions,
+    separable,
+    splitting,
+    substitutions,
+    varying,
+)
 from mechsym.solve.rules.chain import uniform_chain
 from mechsym.solve.rules.first_order import linear_first_order
 from mechsym.solve.rules.oscillator import harmonic_oscillator
@@ -21,10 +28,10 @@ RULES: tuple[Rule, ...] = (
     harmonic_oscillator,
     quadratic_rate,
     separable.power_law,
-    separable.bernoulli,
-    separable.exponential_rate,
-    separable.half_angle,
-    separable.relativistic,
+    substitutions.bernoulli,
+    substitutions.exponential_rate,
+    substitutions.half_angle,
+    substitutions.relativistic,
     separable.new_clock,
     frames.turning_frame,
     frames.centre_of_mass,
@@ -32,7 +39,7 @@ RULES: tuple[Rule, ...] = (
     linear_system,
     reductions.pair_to_second_order,
     varying.euler_equation,
-    varying.airy_or_bessel,
+    bessel.airy_or_bessel,
     reductions.growing_from_nothing,
     stays_at_start,
     reductions.fixed_direction,

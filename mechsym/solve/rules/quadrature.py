@@ -1,4 +1,4 @@
-"""A rate that depends on time alone is integrated: constant forces, forces of time, position from velocity."""
+"""A rate that depends on time alone is integrated: forces of time, and position from velocity."""
 
 from mechsym.notation.symbols import TIME, dot, equation
 from mechsym.solve.integrals import integral

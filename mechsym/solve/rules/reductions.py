@@ -1,4 +1,4 @@
-"""Changes of variable that leave a simpler block: velocities for momenta, first integrals, a fixed direction."""
+"""Ways to a simpler block: velocities for momenta, first integrals, a fixed direction, a trial motion."""
 
 from collections.abc import Sequence
 

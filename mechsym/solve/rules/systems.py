@@ -1,4 +1,4 @@
-"""Linear equations with constant coefficients, of any size: a sum over the roots of the characteristic polynomial."""
+"""Linear equations with constant coefficients, of any size: a sum over the characteristic roots."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -62,7 +62,7 @@ def _velocity(position: Expr) -> Expr:
 
 
 def _needs_numbers(work: Working, factor: Polynomial) -> bool:
-    """Whether there are values, and the factor has over four roots (in s or in s²), or they make two coincide."""
+    """Whether, with values at hand, the factor has over four roots (in s or s²) or two that coincide."""
     setup = work.block.setup
     if len(factor) <= 3 or _double_roots(factor) or setup.missing(*factor):
         return False
