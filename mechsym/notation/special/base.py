@@ -11,13 +11,13 @@ from sympy import Expr
 from mechsym.notation.special.precise import Number, Round, evalf, real_part
 
 # Each algorithm is written once, over either of these.
+_SHARED = ("sin", "cos", "sinh", "cosh", "tanh", "asinh", "atan2", "sqrt", "cbrt", "pi")
 FLOATS = SimpleNamespace(
-    **{name: getattr(np, name) for name in "sin cos sinh cosh tanh asinh atan2 sqrt cbrt pi".split()},
-    **{name: getattr(np, name) for name in "rint where minimum any".split()},
+    **{name: getattr(np, name) for name in (*_SHARED, "rint", "where", "minimum", "any")},
     eps=np.finfo(float).eps,
 )
 MULTIPRECISION = SimpleNamespace(
-    **{name: getattr(mpmath, name) for name in "sin cos sinh cosh tanh asinh atan2 sqrt cbrt pi eps".split()},
+    **{name: getattr(mpmath, name) for name in (*_SHARED, "eps")},
     rint=mpmath.nint,
     where=lambda condition, chosen, otherwise: chosen if condition else otherwise,
     minimum=min,

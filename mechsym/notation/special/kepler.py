@@ -45,7 +45,7 @@ class Anomaly(Special):
 class eccentric_anomaly(Anomaly):
     """The E for which E - e sin E = M, with 0 ≤ e ≤ 1."""
 
-    written = "E"
+    written = "E_K"
 
     @classmethod
     def eval(cls, mean: Expr, e: Expr) -> Expr | None:
@@ -72,7 +72,7 @@ class eccentric_anomaly(Anomaly):
 class hyperbolic_anomaly(Anomaly):
     """The H for which e sinh H - H = M, with e ≥ 1."""
 
-    written = "H"
+    written = "H_K"
 
     @classmethod
     def compute(cls, x: Any, parameter: Any, complement: Any, library: SimpleNamespace) -> tuple[Any, Any]:
@@ -92,7 +92,7 @@ class hyperbolic_anomaly(Anomaly):
 class repulsive_anomaly(Anomaly):
     """The H for which e sinh H + H = M, with e > 0: Kepler's equation under a repulsive force."""
 
-    written = "H_+"
+    written = "H_R"
 
     @classmethod
     def compute(cls, x: Any, parameter: Any, complement: Any, library: SimpleNamespace) -> tuple[Any, Any]:

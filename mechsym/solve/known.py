@@ -1,0 +1,113 @@
+"""What can be said of a motion that has no closed form."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from math import factorial
+
+import sympy
+from sympy import Expr, Integral
+
+from mechsym.derive.conservation import conserved
+from mechsym.errors import MechsymError
+from mechsym.model.explicit import solved
+from mechsym.model.result import Result
+from mechsym.model.setup import Setup
+from mechsym.model.steps import step
+from mechsym.notation.dimension import DURATION
+from mechsym.notation.symbols import TIME, dot, equation, time_derivative
+from mechsym.solve.deadline import OutOfTime, within
+from mechsym.solve.evaluate import value
+from mechsym.solve.reduced import period_of, reduced
+from mechsym.solve.tidy import shorten, size
+
+_SECONDS_EACH = 0.5
+_HIGHEST_POWER = 4
+_MOST_SERIES = 4
+_LONGEST_DERIVATIVE = 400
+_LONGEST_COEFFICIENT = 30
+
+
+def known_instead(setup: Setup) -> list[Result]:
+    """Conserved quantities, the quadrature, the period and a series: each as far as it comes quickly."""
+    known: list[Result] = []
+
+    def gather(source: Callable[[Setup], Iterator[Result]]) -> None:
+        known.extend(source(setup))
+
+    for source in (_conserved, _quadrature, _series):
+        with suppress(OutOfTime, MechsymError):
+            within(_SECONDS_EACH, gather, source)
+    return known
+
+
+def period_integral(setup: Setup) -> Result | None:
+    """The period as an integral between turning points, where conservation laws leave one coordinate."""
+    motion = reduced(setup)
+    found = motion and period_of(motion, setup)
+    if found and motion and motion.has_values(setup):
+        try:
+            value(found.form, found.definitions, setup)
+        except MechsymError:
+            return None  # It creeps up to a hump for ever, and the integral diverges.
+    return found
+
+
+def _conserved(setup: Setup) -> Iterator[Result]:
+    yield from conserved(setup).values()
+
+
+def _quadrature(setup: Setup) -> Iterator[Result]:
+    motion = reduced(setup)
+    if motion is None:
+        return
+    x, speed_squared = motion.x, motion.speed_squared
+    law = step(
+        "The conservation laws give the speed at each place.", show=[equation(dot(x) ** 2, speed_squared)]
+    )
+    yield Result(dot(x) ** 2, speed_squared, derivation=law, meaning="speed at each place")
+    passed = sympy.Dummy("u", real=True)
+    time = sympy.Abs(Integral(1 / sympy.sqrt(motion.at(passed)), (passed, motion.x0, x)), evaluate=False)
+    separated = step("Separate the variables.", show=[equation(TIME, time)], work=[law])
+    yield Result(
+        TIME, time, derivation=separated, dimension=DURATION, meaning="time, until it first turns back"
+    )
+    if period := period_integral(setup):
+        yield period
+
+
+def _series(setup: Setup) -> Iterator[Result]:
+    """Taylor's series about the start, from the equations differentiated again and again."""
+    model = setup.model
+    coordinates = model.positions or model.speeds
+    if not model.is_smooth or len(coordinates) > _MOST_SERIES:
+        return
+    explicit = solved(model)
+    rates = dict(zip(model.state, (*model.rates, *(explicit[a] for a in model.accelerations)), strict=True))
+    start = {**setup.start, TIME: sympy.S.Zero}
+    for x in coordinates:
+        derivative: Expr = x
+        terms: list[Expr] = []
+        for power in range(_HIGHEST_POWER + 1):
+            coefficient = _coefficient(derivative.xreplace(start) / factorial(power), setup)
+            if coefficient is None:
+                break
+            terms.append(coefficient * TIME**power)
+            if size(derivative) > _LONGEST_DERIVATIVE:
+                break
+            derivative = time_derivative(derivative, rates)
+        if len(terms) > 1:
+            series = sympy.Add(*terms, sympy.Order(TIME ** len(terms)), evaluate=False)
+            how = step(
+                "Differentiate the equations repeatedly, and put in the start.", show=[equation(x, series)]
+            )
+            yield Result(x, series, derivation=how, meaning="series for short times")
+
+
+def _coefficient(exact: Expr, setup: Setup) -> Expr | None:
+    """The formula if it is short enough to read, or else its value."""
+    if exact.has(sympy.nan, sympy.zoo, sympy.DiracDelta, sympy.Derivative):
+        return None
+    short = shorten(exact) if size(exact) < 4 * _LONGEST_COEFFICIENT else exact
+    if size(short) <= _LONGEST_COEFFICIENT:
+        return short
+    return None if setup.missing(exact) else sympy.Float(value(exact, (), setup))

@@ -1,0 +1,140 @@
+"""What the nonlinear rules share: recognising a shape, and taking a regime from the values."""
+
+import random
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import mpmath
+import sympy
+from sympy import Expr, Symbol
+from sympy.core.relational import Relational
+
+from mechsym.model.result import Result
+from mechsym.notation.special.precise import Round
+from mechsym.notation.symbols import TIME
+from mechsym.solve.evaluate import value
+from mechsym.solve.motion import Block, Motion
+from mechsym.solve.tidy import coefficients, shorten
+from mechsym.solve.working import Unsolved, Working
+
+ZERO, ONE = sympy.S.Zero, sympy.S.One
+
+
+class Particle(NamedTuple):
+    """One equation x'' = acceleration that does not hold the time, with its start."""
+
+    x: Symbol
+    v: Symbol
+    acceleration: Expr
+    x0: Expr
+    v0: Expr
+
+
+def particle(block: Block) -> Particle | None:
+    if block.second_order is None:
+        return None
+    x, v = block.second_order
+    return (
+        None if block.rates[v].has(TIME) else Particle(x, v, block.rates[v], block.start[x], block.start[v])
+    )
+
+
+def in_a_potential(block: Block) -> Particle | None:
+    """The particle, if its acceleration depends on its position alone."""
+    found = particle(block)
+    return (
+        found if found and found.acceleration.has(found.x) and not found.acceleration.has(found.v) else None
+    )
+
+
+def accelerations(block: Block) -> dict[Symbol, Expr]:
+    """Each position's acceleration; empty unless every equation is of second order and free of the time."""
+    velocities = block.velocities
+    if len({*velocities, *velocities.values()}) != len(block.rates) or 2 * len(velocities) != len(
+        block.rates
+    ):
+        return {}
+    found = {position: block.rates[velocity] for position, velocity in velocities.items()}
+    return {} if any(acceleration.has(TIME) for acceleration in found.values()) else found
+
+
+def straight(expr: Expr, x: Symbol) -> tuple[Expr, Expr] | None:
+    """The slope and the intercept, if the formula is of the first degree in x."""
+    found = coefficients(expr, x, 1)
+    return (found[1], found[0]) if found and found[1] != 0 else None
+
+
+def identical(pairs: Iterable[tuple[Expr, Expr]], any_sign: Iterable[Symbol] = ()) -> bool:
+    """Whether each pair is one function however it is written, going by its values at arbitrary points."""
+    pairs, any_sign = list(pairs), set(any_sign)
+    names = sorted({name for pair in pairs for side in pair for name in side.free_symbols}, key=str)
+    draw = random.Random(0)
+    for flip in (lambda: 1, lambda: -1, lambda: draw.choice((-1, 1))):
+        point = {
+            name: sympy.Rational(draw.randrange(2**18, 2**20), 2**20) * (flip() if name in any_sign else 1)
+            for name in names
+        }
+        at = Round(point)
+        with mpmath.workdps(30):
+            if not all(abs(at(left) - at(right)) <= 1e-22 * abs(at(left)) for left, right in pairs):
+                return False
+    return True
+
+
+def number(work: Working, expr: Expr) -> float | None:
+    """The value, if every parameter in it has one."""
+    setup, whole = work.block.setup, work.inline(expr)
+    return None if whole.free_symbols - setup.values.keys() else value(whole, (), setup)
+
+
+def possible(work: Working, conditions: Iterable[Relational]) -> bool:
+    """Whether the values leave these conditions open, or meet them."""
+    holds = work.block.setup.holds
+    return all(
+        holds(c.func(work.inline(c.lhs), work.inline(c.rhs), evaluate=False)) is not False for c in conditions
+    )
+
+
+def relation(left: Expr, operator: str, right: Expr | int) -> Relational:
+    return Relational(left, sympy.S(right), operator, evaluate=False)
+
+
+def suppose(work: Working, *conditions: Relational) -> None:
+    """Go on in the one regime where these hold. If the values rule it out, the rule does not apply."""
+    if not possible(work, conditions):
+        raise Unsolved
+    for condition in conditions:
+        whole = condition.func(work.inline(condition.lhs), work.inline(condition.rhs), evaluate=False)
+        if whole.free_symbols:
+            work.require(whole)
+
+
+def signum(work: Working, expr: Expr) -> Expr:
+    """±1 for something that is not zero. A sign left open stays in the formula, and opens no regime."""
+    if work.known_sign(expr) is not None:
+        return sympy.Integer(work.sign(expr))
+    suppose(work, relation(expr, "!=", 0))
+    return sympy.sign(expr)
+
+
+def at_start(work: Working, expr: Expr) -> Expr:
+    return shorten(expr.xreplace(work.block.start))
+
+
+def with_velocities(block: Block, positions: Mapping[Symbol, Expr]) -> dict[Symbol, Expr]:
+    return {**positions, **{block.velocities[x]: formula.diff(TIME) for x, formula in positions.items()}}
+
+
+def period(work: Working, form: Expr | None) -> Result | None:
+    return None if form is None else work.result("period", "T", form)
+
+
+def period_of(motion: Motion) -> Expr | None:
+    """The period of a part of the work, for the whole to take over."""
+    return motion.period.form if motion.period else None
+
+
+def keeping_facts(motion: Motion, names: Sequence[str]) -> Motion:
+    """After a change of variable, an amplitude and the like describe the new variable only."""
+    return replace(motion, facts={name: fact for name, fact in motion.facts.items() if name in names})
