@@ -1,4 +1,4 @@
-"""The roots of a polynomial whose coefficients are formulas: the frequencies of a large linear system."""
+"""The roots of a polynomial whose coefficients are formulas: normal frequencies, and turning points."""
 
 from functools import lru_cache
 from typing import Any
@@ -53,9 +53,11 @@ def roots(coefficients: tuple[Number, ...], bits: int) -> tuple[Number, ...]:
         # Nudged off the real axis, so that a guess of two real roots can still become a complex pair.
         guesses = [mpmath.mpc(z) + 1e-9j * (j + 1) for j, z in enumerate(np.roots(np.array(scaled, float)))]
         try:
-            found = mpmath.polyroots(scaled, maxsteps=200, extraprec=bits, roots_init=guesses)
+            found = mpmath.polyroots(scaled, maxsteps=4 * bits, extraprec=2 * bits, roots_init=guesses)
         except mpmath.mp.NoConvergence:
             return (mpmath.nan,) * degree
-        real = sorted((z for z in found if z.imag == 0), reverse=True)
-        upper = sorted((z for z in found if z.imag > 0), key=lambda z: (float(z.imag), z.real))
+        # Rounding splits a double root by the square root of the precision, maybe off the real axis.
+        blur = mpmath.ldexp(1, -2 * bits // 5)
+        real = sorted((z.real for z in found if abs(z.imag) <= blur * abs(z)), reverse=True)
+        upper = sorted((z for z in found if z.imag > blur * abs(z)), key=lambda z: (float(z.imag), z.real))
         return tuple(scale * z for z in (*real, *upper, *map(mpmath.conj, upper)))

@@ -10,6 +10,7 @@ import sympy
 from sympy import Expr, Symbol
 from sympy.core.relational import Relational
 
+from mechsym.errors import MechsymError
 from mechsym.model.result import Result
 from mechsym.notation.special.precise import Round
 from mechsym.notation.symbols import TIME
@@ -86,6 +87,15 @@ def number(work: Working, expr: Expr) -> float | None:
     """The value, if every parameter in it has one."""
     setup, whole = work.block.setup, work.inline(expr)
     return None if whole.free_symbols - setup.values.keys() else value(whole, (), setup)
+
+
+def is_real(work: Working, expr: Expr) -> bool:
+    """False only if the values show that it is not."""
+    try:
+        number(work, expr)
+    except MechsymError:
+        return False
+    return True
 
 
 def possible(work: Working, conditions: Iterable[Relational]) -> bool:

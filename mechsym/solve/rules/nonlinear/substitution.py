@@ -13,6 +13,7 @@ from sympy.core.relational import Relational
 from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
+from mechsym.model.result import Result
 from mechsym.notation.symbols import dot, equation
 from mechsym.solve.motion import Motion
 from mechsym.solve.rules.nonlinear.common import (
@@ -20,7 +21,6 @@ from mechsym.solve.rules.nonlinear.common import (
     ZERO,
     Particle,
     at_start,
-    keeping_facts,
     particle,
     period,
     period_of,
@@ -107,7 +107,7 @@ def change_of_variable(work: Working) -> Motion | None:
     reached = [edge for edge in change.edges if _can_reach(work, speed_squared, w, *edge)]
     if reached and (len(found.terms) > 3 or len(change.edges) > 1):
         return None
-    inner = work.solve({w: dot(w), dot(w): pull}, {w: w0, dot(w): rate0})
+    inner = work.solve({w: dot(w), dot(w): pull}, {w: w0, dot(w): rate0}, physical=False)
     if change is _TANGENT and inner.ends is not None:
         return None
     ends = _first_arrival(work, speed_squared, w, w0, rate0, reached[0][0]) if reached else None
@@ -116,7 +116,11 @@ def change_of_variable(work: Working) -> Motion | None:
     state = with_velocities(work.block, {body.x: x})
     work.say("Go back to ", body.x, ".", show=equations(state))
     repeats = period(work, period_of(inner) if ends is None else None)
-    return keeping_facts(work.motion(state, period=repeats, ends=ends), ["angular frequency"])
+    return work.motion(state, _regime(repeats, ends), repeats, ends)
+
+
+def _regime(repeats: Result | None, ends: Expr | None) -> str:
+    return "oscillating" if repeats else "unbound" if ends is None else "reaching a singularity"
 
 
 def _inside(change: Change, y0: Expr) -> list[Relational]:

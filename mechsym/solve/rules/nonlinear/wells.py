@@ -10,7 +10,7 @@ import sympy
 from sympy import Add, Expr, elliptic_f, elliptic_k, oo, sqrt
 
 from mechsym.notation.special import cn, sn
-from mechsym.notation.special.real_root import real_root
+from mechsym.notation.special.polynomial import PolynomialRoot
 from mechsym.notation.symbols import TIME, equation
 from mechsym.solve.motion import Motion
 from mechsym.solve.rules.nonlinear.common import (
@@ -18,6 +18,7 @@ from mechsym.solve.rules.nonlinear.common import (
     ZERO,
     Particle,
     in_a_potential,
+    is_real,
     period,
     possible,
     relation,
@@ -97,12 +98,12 @@ def _real_roots(work: Working, terms: list[Expr], body: Particle) -> tuple[list[
         spread = work.sign(terms[2]) * work.sqrt(discriminant)
         formulas = [shorten((side * spread - terms[1]) / (2 * terms[2])) for side in (-1, 1)]
     else:
-        formulas = [real_root(index + 1, *terms) for index in range(count)]
+        formulas = [PolynomialRoot(count - index, *terms[::-1]) for index in range(count)]
     stem = body.x.name.split("_")[0]
     roots = [
         work.name(f"{stem}_{letter}", formula) for letter, formula in zip("abcd", formulas, strict=False)
     ]
-    if any(work.inline(root).xreplace(work.block.setup.values).evalf(3) is sympy.nan for root in roots):
+    if work.known_sign(discriminant) == 0 and not all(is_real(work, root) for root in roots):
         raise Unsolved
     if roots:
         work.say(
