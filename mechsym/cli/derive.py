@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import textwrap
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import click
@@ -15,6 +16,9 @@ if TYPE_CHECKING:
     from mechsym.front.solution import Solution
     from mechsym.front.system import System
     from mechsym.model.problem import Part
+    from mechsym.model.steps import Step
+
+    Working = Callable[[Step], object]
 
 AGREEMENT = 1e-7
 """The largest difference, as a part of the motion's size, that the stepper's own error can account for."""
@@ -36,10 +40,15 @@ def command(problem: str, settings: tuple[str, ...], brief: bool) -> None:
     _section(
         _prose(system.problem.title, system) or "Problem", statement, DisplayedList(system.value_lines())
     )
-    _section("Equations of motion", system.equations if brief else system.derivation)
-    solution = _closed_form(system, brief)
+    seen: set[tuple] = set()
+
+    def working(steps: Step) -> object:
+        return "" if brief else steps.without(seen)
+
+    _section("Equations of motion", working(system.derivation) or system.equations)
+    solution = _closed_form(system, working)
     for number, part in enumerate(system.problem.parts, 1):
-        _question(system, number, part, brief)
+        _question(system, number, part, working)
     if solution is not None and not _agrees(system, solution):
         raise SystemExit(1)
 
@@ -66,19 +75,19 @@ def _prose(text: str, system: System) -> str:
     return textwrap.fill(markup.plain(markup.MARKED.sub(filled, text)), 100)
 
 
-def _closed_form(system: System, brief: bool) -> Solution | None:
+def _closed_form(system: System, working: Working) -> Solution | None:
     try:
         solution = system.solve()
     except NoClosedForm as refusal:
         _section("No closed form", refusal)
         return None
-    if not brief:
-        _section("Solving", solution.derivation)
+    if steps := working(solution.derivation):
+        _section("Solving", steps)
     _section("Closed form", solution)
     return solution
 
 
-def _question(system: System, number: int, part: Part, brief: bool) -> None:
+def _question(system: System, number: int, part: Part, working: Working) -> None:
     heading = f"{number}. {_prose(part.text, system) or f'Find {part.question.find}.'}"
     if part.kind == "sketch":
         _section(heading, "This is a graph: `mechsym worksheet --key` draws it.")
@@ -89,7 +98,7 @@ def _question(system: System, number: int, part: Part, brief: bool) -> None:
         # With other values a question may have no answer: a block that stays never covers 4 m.
         _section(heading, refusal)
         return
-    _section(heading, "" if brief else answer.derivation, "Answer: " + str(answer).replace("\n", "\n  "))
+    _section(heading, working(answer.derivation), "Answer: " + str(answer).replace("\n", "\n  "))
 
 
 def _agrees(system: System, solution: Solution) -> bool:

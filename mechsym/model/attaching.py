@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
 import sympy
@@ -11,10 +12,11 @@ from sympy.logic.boolalg import Boolean
 from mechsym.errors import MechsymError, suggestion
 from mechsym.model.dimensions import dimension_of
 from mechsym.model.events import Cap, Event, Impact, Jump, Wrap
-from mechsym.model.model import Output, Reset, Wall
+from mechsym.model.model import Model, Output, Reset, Wall
 from mechsym.model.reading import likely_dimension, read_condition, read_formula, read_value
 from mechsym.model.setup import Setup, Statement
 from mechsym.model.steps import step
+from mechsym.model.switches import faces
 from mechsym.model.traversal import formulas_in
 from mechsym.notation import parse, units
 from mechsym.notation.dimension import NUMBER
@@ -71,18 +73,26 @@ def _with_output(setup: Setup, name: Symbol, source: Any) -> Setup:
 
 def _with_event(setup: Setup, event: Event, active: Boolean) -> Setup:
     walls, resets = [], []
-    multiplier = fresh([f"lambda_{len(setup.model.reactions) + 1}"], setup.symbols)
+    multipliers = (
+        fresh(f"lambda_{number}", setup.symbols) for number in count(len(setup.model.reactions) + 1)
+    )
     if isinstance(event, Impact):
         setup, wall = read_condition(setup, event.wall)
-        walls.append(
-            Wall(_gap(setup, wall), _restitution(setup, event.restitution), multiplier, active=active)
-        )
+        setup = replace(setup, model=_with_positions(setup.model, wall.free_symbols))
+        restitution = _restitution(setup, event.restitution)
+        if wall.has(*setup.model.speeds) and restitution != 0:
+            raise MechsymError(
+                f"The wall {event.wall} limits a speed, so nothing can rebound: give restitution=0."
+            )
+        walls += [
+            Wall(gap, restitution, next(multipliers), active=active) for gap in faces(_gap(setup, wall))
+        ]
     elif isinstance(event, Cap):
         speed = read_formula(setup, event.speed)
         if not speed.has(*setup.model.speeds):
             raise MechsymError(f"A speed cap needs a formula in the speeds, such as |x'|, not {event.speed}.")
         limit = read_value(setup, event.limit, likely_dimension(setup, speed))
-        walls.append(Wall(limit**2 - speed**2, sympy.S.Zero, multiplier, active=active))
+        walls.append(Wall(limit**2 - speed**2, sympy.S.Zero, next(multipliers), active=active))
     elif isinstance(event, Wrap):
         resets.extend(_wrap(setup, event, active))
     else:
@@ -90,6 +100,27 @@ def _with_event(setup: Setup, event: Event, active: Boolean) -> Setup:
         resets.append(reset)
     model = setup.model
     return replace(setup, model=replace(model, walls=(*model.walls, *walls), resets=(*model.resets, *resets)))
+
+
+def _with_positions(model: Model, names: set[Symbol]) -> Model:
+    """In y' = v, v' = -g a wall on y must act on v, so y becomes a position with the rate v."""
+    for name in sorted(names & set(model.speeds) - set(model.rates), key=str):
+        index = model.speeds.index(name)
+        others = [i for i in range(len(model.speeds)) if i != index]
+        rate = model.force[index] / model.mass[index][index]
+        is_coupled = any(model.mass[index][i] != 0 or model.mass[i][index] != 0 for i in others)
+        if rate.has(*(model.speeds[i] for i in others)) and not (
+            is_coupled or order(name) or model.lagrangian is not None
+        ):
+            model = replace(
+                model,
+                positions=(*model.positions, name),
+                rates=(*model.rates, rate),
+                speeds=tuple(model.speeds[i] for i in others),
+                mass=tuple(tuple(model.mass[i][j] for j in others) for i in others),
+                force=tuple(model.force[i] for i in others),
+            )
+    return model
 
 
 def _restitution(setup: Setup, source: Any) -> Expr:

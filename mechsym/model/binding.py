@@ -214,7 +214,9 @@ def _with_dimensions(setup: Setup, readings: Readings, start: Mapping[Symbol, Ex
 
 def _with_start_labels(setup: Setup) -> Setup:
     numbers = [name for name, value in setup.start.items() if value.is_number and value != 0]
-    labels = {name: _start_symbol(name, setup.symbols) for name in numbers if name in setup.dimensions}
+    labels = {
+        name: _start_symbol(name, setup.symbols) for name in numbers if str(setup.dimensions.get(name, ""))
+    }
     units = setup.written_units
     return replace(
         setup,

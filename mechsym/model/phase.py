@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -74,6 +74,7 @@ def phase_of(model: Model, modes: tuple[Mode, ...]) -> Phase:
 class Phase:
     whole: Model
     modes: tuple[Mode, ...]
+    _substituted: dict[Basic, Basic] = field(default_factory=dict, init=False, repr=False)
 
     def of_kind(self, kind: str) -> Iterator[tuple[int, Element, Mode]]:
         for index, (element, mode) in enumerate(zip(elements(self.whole), self.modes, strict=True)):
@@ -89,7 +90,9 @@ class Phase:
 
     def substitute(self, expr: Basic) -> Basic:
         """A formula of the whole model, as it reads in this phase."""
-        return self._blended(expr.xreplace(self._reactions)).xreplace(self._reactions)
+        if expr not in self._substituted:
+            self._substituted[expr] = self._blended(expr.xreplace(self._reactions)).xreplace(self._reactions)
+        return self._substituted[expr]
 
     def _blended(self, expr: Basic) -> Basic:
         """On a held switch the two sides mix, in the share that keeps it held (Filippov's rule)."""

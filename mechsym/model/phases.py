@@ -23,6 +23,9 @@ from mechsym.notation.symbols import TIME
 ROUNDING = 1e-12
 _AT_REST = 1e-9
 """A speed below this share of the largest so far is no longer followed."""
+_CORNERED = 1e-6
+"""The same in a corner, where slower hops could not tell the walls apart."""
+_SLOW = 1e-2
 _MOST_TRIALS = 200
 
 
@@ -108,8 +111,10 @@ class Phases:
         key = (Phases, expr)
         if key not in self.model.memo:
             self.model.memo[key] = gauge(expr, *(expr.diff(name) for name in (TIME, *self.model.state)))
-        value, *slopes = self.model.memo[key](self._known)
-        return value, np.nan_to_num(slopes)
+        numbers = self.model.memo[key](self._known)
+        slopes = numbers[1:]
+        slopes[~np.isfinite(slopes)] = 0
+        return numbers[0], slopes
 
     def _side(self, expr: Expr, share: float = ROUNDING) -> int:
         """The sign of `expr`, which is 0 within `share` of how much the motion has moved it."""
@@ -220,31 +225,31 @@ class Phases:
             and len(self._history(index)) == 3
             and (index in touching or not self._side(self._history(index)[0]))
         }
-        touching |= near.keys()
-        for index in near:
+        for index in near.keys() - touching:
             self._snap(index)
+        touching |= near.keys()
         approach = {index: self._side(self._history(index)[1]) for index in near}
         kinked = any(self._side(phase.bare.velocity_form(c.expr), _AT_REST) for c in phase.bare.constraints)
         before = len(self._jumps)
         for _ in range(_MOST_TRIALS):
             if not (kinked or min(approach.values(), default=0) < 0):
                 return len(self._jumps) > before
-            acting = {
-                i: self._restitution(i, near[i]) if side else sympy.S.Zero
-                for i, side in approach.items()
-                if side <= 0
-            }
-            self._strike(acting)
+            if len(near) > 1 and not any(self._side(self._history(index)[1], _CORNERED) for index in near):
+                self._settled = True
+                self._strike(dict.fromkeys(near, sympy.S.Zero), may_open=False)
+            else:
+                hit = {index: side for index, side in approach.items() if side <= 0}
+                self._strike({i: self._restitution(i, near[i]) if hit[i] else sympy.S.Zero for i in hit})
             kinked, approach = False, {index: self._side(self._history(index)[1]) for index in near}
         raise self._refusal("the body is wedged between walls that keep throwing it back.")
 
-    def _strike(self, acting: dict[int, Expr]) -> None:
+    def _strike(self, acting: dict[int, Expr], may_open: bool = True) -> None:
         while True:
             blow = impulse(
                 self._phase.bare, tuple((self._history(index)[0], e) for index, e in acting.items())
             )
             speeds, sizes = blow.outcome(self._known)
-            if len(acting) < 2 or min(sizes) >= 0:
+            if len(acting) < 2 or not may_open or min(sizes) >= 0:
                 break
             # A wall cannot pull, so that contact opens.
             del acting[list(acting)[int(np.argmin(sizes))]]
@@ -255,6 +260,8 @@ class Phases:
     def _restitution(self, index: int, wall: Wall) -> Expr:
         """The wall's own, until the next hop would be too small to follow."""
         gap, rate, push = self._history(index)
+        if self._side(rate * wall.restitution, _SLOW):
+            return wall.restitution
         self._solve_forces(self._with(self._phase, index, FREE))
         speed, pull, restitution = gauge(rate, push, wall.restitution)(self._known)
         resolution = 1e-13 * np.abs(self._slopes(gap)[1][1:]) @ np.abs(self._state)
@@ -363,6 +370,5 @@ class Phases:
                     self._snap(index, component)
                 self._seed_slips(phase, [index])
             if element.wall is None and self._solve_forces(phase):
-                sizes = gauge(phase.substitute(element.source.static))(self._known)
-                if sizes[0] < 0:
+                if gauge(phase.substitute(element.source.static))(self._known)[0] < 0:
                     raise self._refusal("the normal force is negative: the body would leave its surface.")

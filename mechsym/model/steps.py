@@ -35,6 +35,18 @@ class Step(Displayed):
         for child in self.children:
             yield from child.walk(depth + shown)
 
+    def without(self, seen: set[tuple]) -> Step:
+        """What this tree adds to the steps in `seen`, which its own then join."""
+        rest = self._pruned(seen)
+        seen.update((each.words, each.formulas) for each in self)
+        return rest
+
+    def _pruned(self, seen: set[tuple]) -> Step:
+        rest = tuple(child._pruned(seen) for child in self.children)
+        return (
+            sequence(*rest) if (self.words, self.formulas) in seen else Step(self.words, self.formulas, rest)
+        )
+
     def lines(self) -> Iterator[Line]:
         for depth, each in self.walk():
             if each.words:

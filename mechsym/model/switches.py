@@ -67,3 +67,17 @@ def on_side(expr: Basic, sides: Mapping[Expr, Expr | int], variables: frozenset[
         return found if isinstance(node, sympy.sign) else (1 + found) / 2
 
     return visit(expr)
+
+
+def faces(gap: Expr) -> list[Expr]:
+    """A valley such as y - |x| as the smooth walls that form it, since a body can rest against two at once."""
+    for term in sympy.Add.make_args(gap):
+        factor, kink = term.as_coeff_Mul()
+        if isinstance(kink, sympy.Abs) and factor < 0:
+            sides = [kink.args[0], -kink.args[0]]
+        elif isinstance(kink, sympy.Max if factor < 0 else sympy.Min):
+            sides = list(kink.args)
+        else:
+            continue
+        return [face for side in sides for face in faces(gap - term + factor * side)]
+    return [gap]

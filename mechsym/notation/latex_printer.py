@@ -151,6 +151,9 @@ class LatexPrinter(SympyLatexPrinter):
             return rf"\frac{{{top}{inner}}}{{{bottom}}}"
         return rf"\frac{{{top}}}{{{bottom}}}{bracketed(inner)}"
 
+    def _print_Integral(self, expr: sympy.Integral) -> str:
+        return super()._print_Integral(expr).replace(r"\int\limits", r"\int")
+
     def _print_And(self, expr: Basic) -> str:
         parts = (bracketed(self._print(p)) if isinstance(p, sympy.Or) else self._print(p) for p in expr.args)
         return r" \text{ and } ".join(parts)

@@ -29,7 +29,7 @@ class Fractional(NamedTuple):
 @cache
 def _symbol_rank(name: str) -> tuple:
     stem, digits, index, primes = parts(name)
-    group = 5 if name == "t" else 4 if primes and not name.endswith("_0") else 2
+    group = 5 if stem == "t" and not primes else 4 if primes and not name.endswith("_0") else 2
     return group, primes, _RANK.get(stem, _RANK["A"]), stem, len(digits + index), digits + index
 
 
@@ -117,6 +117,7 @@ def _term_rank(term: Expr) -> tuple:
         -derivative,
         float(degree) if degree == -1 or sympy.S(degree).is_Number else 0,
         is_negative(term),
+        len(factors) if functions else 0,
         functions,
         ranks,
     )

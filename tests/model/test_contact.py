@@ -215,3 +215,22 @@ def test_a_puck_pushed_across_its_path_stops_when_theory_says():
 def test_a_puck_at_rest_sets_off_along_the_force_if_that_is_enough(force, share):
     end = puck(force, (0, 0)).simulate(2).at(2)
     assert (end["x"], end["y"]) == approx([2 * share * component for component in force[:2]], abs=1e-9)
+
+
+@pytest.mark.parametrize("restitution", [0, 0.5, 0.9])
+@pytest.mark.parametrize("valley", ["y >= |x|/2", "y >= 2 |x|", "y >= max(x, -x/3)"])
+def test_a_ball_comes_to_rest_at_the_bottom_of_a_valley(valley, restitution):
+    dropped = ms.equations("x'' = 0", "y'' = -10").starting({"x": 1, "y": 3, "x'": 0, "y'": 0})
+    end = dropped.impact(valley, restitution).simulate(300).at(300)
+    assert [end[name] for name in ("x", "y", "x'", "y'")] == approx([0] * 4, abs=1e-10)
+
+
+def test_one_ball_comes_to_rest_on_another():
+    pair = ms.equations("a'' = -10", "b'' = -10").starting({"a": 1, "b": 1.5, "a'": 0, "b'": 0})
+    end = pair.impact("a >= 0", 0.7).impact("b >= a + 0.1", 0.7).simulate(20).at(20)
+    assert (end["a"], end["b"]) == approx((0, 0.1), abs=1e-10)
+
+
+def test_a_ball_written_in_first_order_bounces_too():
+    run = ms.equations("y' = v", "v' = -2").starting({"y": 1, "v": 0}).impact("y >= 0", 0.5).simulate(2)
+    assert run.at(1.5)["y"] == approx(0.25)
