@@ -10,7 +10,6 @@ import numpy as np
 import sympy
 
 from mechsym.errors import MechsymError, NoClosedForm
-from mechsym.numeric.options import duration, numbers, read_damping
 from mechsym.model.model import Model
 from mechsym.model.setup import Setup
 from mechsym.notation.dimension import DURATION
@@ -22,6 +21,7 @@ from mechsym.numeric.failures import Breakdown
 from mechsym.numeric.kernel import END_OF_TIME, Stepping
 from mechsym.numeric.leg import require_room
 from mechsym.numeric.methods import Method, method_named
+from mechsym.numeric.options import duration, numbers, read_damping
 from mechsym.numeric.simulate import run, start_state
 
 _ROUNDING = 1e-11

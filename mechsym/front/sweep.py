@@ -12,7 +12,6 @@ import numpy as np
 from sympy import Expr, Symbol
 
 from mechsym.errors import MechsymError
-from mechsym.numeric.options import numbers, read_stepping, read_until
 from mechsym.front.progress import Progress
 from mechsym.front.samples import Sample, formula_in
 from mechsym.front.trajectory import Trajectory
@@ -25,6 +24,7 @@ from mechsym.numeric.batch import Batch, Finals, fits_in_lanes
 from mechsym.numeric.evaluate import evaluator
 from mechsym.numeric.leg import require_room
 from mechsym.numeric.methods import Method
+from mechsym.numeric.options import numbers, read_stepping, read_until
 from mechsym.numeric.spread import final_states
 
 MOST_NUMBERS = 500_000_000

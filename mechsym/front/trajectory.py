@@ -17,7 +17,6 @@ from sympy import Expr, Symbol
 
 from mechsym.errors import MechsymError, NoEvent, suggestion
 from mechsym.files import replacing
-from mechsym.numeric.options import Until, is_condition, number, numbers, read_stepping, read_until
 from mechsym.front.progress import Progress
 from mechsym.front.samples import Sample, formula_in
 from mechsym.model.binding import by_name
@@ -31,6 +30,7 @@ from mechsym.numeric.failures import OutOfSteps
 from mechsym.numeric.kernel import END_OF_TIME, Stepping
 from mechsym.numeric.leg import require_room
 from mechsym.numeric.methods import Method
+from mechsym.numeric.options import Until, is_condition, number, numbers, read_stepping, read_until
 from mechsym.numeric.simulate import Run, run, start_state
 
 _SLACK = 1e-9

@@ -9,7 +9,7 @@ import struct
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from mechsym.numeric.elementary import KERNELS
+from mechsym.numeric.elementary import KERNELS, expanded
 from mechsym.numeric.graph import Graph, Number, Routine, Value, ancestry, varies
 
 _TESTS = {"lt", "le", "eq", "and", "or", "not"}
@@ -37,8 +37,8 @@ _BIT_TEMPLATES = {
     "flip_if_odd": "{r}s = shl {I} {1}, <63>\n{r} = xor {I} {0}, {r}s",
     "two_to": "{r}e = add {I} {0}, <1023>\n{r} = shl {I} {r}e, <52>",
     "exponent": f"{{r}}e = lshr {{I}} {{0}}, <52>\n{{r}} = or {{I}} {{r}}e, <{0x433 << 52}>",
-    # The bits of a double are nearly its logarithm, so this is x^(-1/16) to a few percent.
-    "rough_inverse_root": f"{{r}}e = lshr {{I}} {{0}}, <4>\n{{r}} = sub {{I}} <{(1023 * 17 << 48) - (1 << 48)}>, {{r}}e",
+    # A double's bits are nearly its logarithm: this scales them by a factor below 1, held in {1}'s low half.
+    "scale_bits": "{r}h = lshr {I} {0}, <32>\n{r}f = and {I} {1}, <4294967295>\n{r} = mul {I} {r}h, {r}f",
 }
 
 
@@ -139,9 +139,9 @@ class _Body:
         if op == "call":
             return self.call(node)
         if op in KERNELS:
-            expanded = KERNELS[op](*node.args)
-            self.compute([expanded])
-            return self.names[expanded]
+            arithmetic = expanded(node)
+            self.compute([arithmetic])
+            return self.names[arithmetic]
         args = [self.name(arg) for arg in node.args]
         if op in _TEMPLATES:
             self.lines.append(_TEMPLATES[op].format(*args, r=result, **self.types))

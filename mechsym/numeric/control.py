@@ -16,6 +16,7 @@ from sympy import Expr
 
 from mechsym.numeric.assembly import Function
 from mechsym.numeric.dynamics import Dynamics
+from mechsym.numeric.elementary import rough_power
 from mechsym.numeric.endings import Ending
 from mechsym.numeric.graph import (
     EPSILON,
@@ -29,15 +30,20 @@ from mechsym.numeric.graph import (
     vector,
     where,
 )
+from mechsym.numeric.hazards import PROBE, bumps, is_on_a_pole, leaps_a_bump
 from mechsym.numeric.methods import Method
 from mechsym.numeric.sensitivity import spreads
-from mechsym.numeric.watch import Reader, Watch, first_watch, is_imminent, judge, next_watch, passed
+from mechsym.numeric.watch import Reader, Watch, cubic, first_watch, is_imminent, judge, next_watch, passed
 
 RUNNING, FINISHED, STALLED, PAUSED, FIRED = 0.0, 1.0, 2.0, 3.0, 4.0
 """The status of a run. Guard number i gives FIRED + i; of guards that fire together, the last counts."""
 
 STATUS, STEPS, ATTEMPTS, NEXT_STEP, CUT, NOW, STATE = range(7)
 """The slots of a record. The state is followed by its rate, its peaks and the watches."""
+
+
+_SAFETY = 0.75
+"""How much of the step that its error would allow is tried. More gains less than the refusals cost."""
 
 
 class Settings(NamedTuple):
@@ -131,7 +137,7 @@ class Controller:
         slowness = apply("div", 1.0, acceleration)
         time = largest(speed * slowness, sqrt(position * slowness))
         longest = self._longest_step(self.settings.start)
-        return smallest(where(time > 0, time / 16, longest / 16), longest)
+        return smallest(where(time > 0, time / 4, longest / 4), longest)
 
     def _longest_step(self, t: Number) -> Number:
         """Free flight allows any step, but one too long could pass over a brief force or a narrow hill."""
@@ -166,8 +172,7 @@ class Controller:
             y[dynamics.positions :] *= apply("pow", self.settings.damping, h / self.settings.step)
             return Trial(y, is_finite(*y), 0.0)
         y, square_error = method.estimate(dynamics, old.t, old.y, h, lambda y: self._square_norm(old, y, h))
-        # NaN has the bits of a huge number, so a step into the undefined is cut as far as any.
-        growth = largest(smallest(0.85 * apply("rough_inverse_root", abs(square_error)), 8.0), 0.1)
+        growth = largest(smallest(_SAFETY / rough_power(square_error, 0.5 / method.estimate_order), 8.0), 0.1)
         accurate = square_error <= 1
         next_step = where(accurate & is_cut, old.next_step, h * growth)
         return Trial(
@@ -194,17 +199,29 @@ class Controller:
         ratios = errors * (1 / allowed)
         return sum(ratios * ratios)
 
+    def _is_safe(self, *moments: tuple[Number, np.ndarray]) -> Number:
+        """Given the start, probe and end of an adaptive step: whether it is clear of what its error cannot show."""
+        if self.is_fixed or not self.scheme.method:
+            return True
+        dynamics, model = self.dynamics, self.dynamics.model
+        exponents = bumps(model, (*model.rates, *model.force, *self.scheme.watched))
+        hazard = leaps_a_bump(*(dynamics.formulas(exponents, *moment) for moment in moments))
+        if self.scheme.noisy:
+            hazard = hazard | is_on_a_pole(dynamics.open_rate(*moments[-1]))
+        return is_finite(*dynamics.rate(*moments[-1])) & negation(hazard)
+
     def _outcome(self, old: Record, trial: Trial, t: Number, h: Number) -> Record:
         """The record after a trial step, which its error or a guard may refuse."""
         settings, rate = self.settings, self.dynamics.rate(t, trial.y)
-        valid = trial.accurate & (True if self.is_fixed else is_finite(*rate))
+        probe = (old.t + PROBE * h, cubic(old.y, h * old.rate, h * rate, trial.y - old.y, PROBE))
+        valid = trial.accurate & self._is_safe((old.t, old.y), probe, (t, trial.y))
         peaks = where(valid, vector(map(largest, old.peaks, abs(trial.y))), old.peaks)
         instant = 2 * EPSILON * abs(old.t) + 1e-150
         next_step = where(valid, trial.next_step, smallest(trial.next_step, h / 2))
         status = where(negation(valid) & (next_step <= instant), STALLED, RUNNING)
 
         readings = self.read(t, trial.y, peaks)
-        insides = self.read.inside(old.t, h, (old.y, old.rate, trial.y, rate))
+        insides = self.dynamics.formulas(self.scheme.watched, *probe)
         verdicts = [judge(*seen, h, instant) for seen in zip(old.watches, readings, insides, strict=True)]
         soon = 10 * settings.tolerance * (old.t - settings.start) + 64 * instant
         provisos = [sympy.true] * len(self.scheme.guards) + [

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
+import sympy
 from sympy import Basic, Symbol
 
 from mechsym.errors import MechsymError
@@ -27,6 +28,20 @@ def parameters_of(model: Model, formulas: Iterable[Basic] = ()) -> tuple[Symbol,
     return (*model.parameters, *sorted(others, key=lambda name: name.name))
 
 
+def equation_parts(model: Model) -> frozenset[Basic]:
+    """Every subexpression of the equations that give the accelerations."""
+    if equation_parts not in model.memo:
+        matrix, right = model.linear_system
+        model.memo[equation_parts] = frozenset(
+            subexpressions(*right, *(entry for row in matrix for entry in row))
+        )
+    return model.memo[equation_parts]
+
+
+def is_positional(model: Model) -> bool:
+    return model.is_second_order and equation_parts(model).isdisjoint(model.speeds)
+
+
 class Dynamics(Flow):
     """The flow of a model on traced values. `parameters` are the graph's first parameters, in order."""
 
@@ -35,6 +50,10 @@ class Dynamics(Flow):
         self.model, self.graph = model, graph
         self.size = len(model.state)
         self.parameters = {name: graph.parameter() for name in parameters}
+        self.is_positional = is_positional(model)
+        self._angles = {
+            part.args[0] for part in equation_parts(model) if isinstance(part, sympy.sin | sympy.cos)
+        } & set(model.state)
         self._known_rates: dict[tuple[Number, ...], np.ndarray] = {}
 
     def remember(self, t: Number, y: np.ndarray, rate: np.ndarray) -> None:
@@ -56,7 +75,7 @@ class Dynamics(Flow):
     def formulas(self, formulas: Sequence[Basic], t: Number, y: np.ndarray) -> list[Number]:
         """Formulas in t, the state, its derivatives, the multipliers and the parameters."""
         model = self.model
-        trace = Tracer({TIME: t, **dict(zip(model.state, y, strict=True)), **self.parameters})
+        trace = Tracer({TIME: t, **dict(zip(model.state, y, strict=True)), **self.parameters}, self._angles)
         needed = set(subexpressions(*formulas))
         unknowns = (*model.accelerations, *(constraint.multiplier for constraint in model.constraints))
         if needed.intersection(unknowns):

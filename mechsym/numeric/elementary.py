@@ -5,8 +5,9 @@ LLVM would call the C library once for each lane. These run on whole vectors.
 
 import math
 from collections.abc import Callable, Sequence
+from functools import reduce
 
-from mechsym.numeric.graph import Number, apply, largest, smallest, where
+from mechsym.numeric.graph import Number, Value, apply, largest, smallest, where
 
 _ROUNDER = 1.5 * 2.0**52
 """Adding this rounds to a whole number, and leaves that number in the lowest bits."""
@@ -32,6 +33,11 @@ _LOGARITHM = (
     0.18182889455674947,
     0.15331710618210773,
     0.14616585424888623,
+)
+# Lambert's continued fraction for tan(r/2), to nine levels, as two polynomials in r².
+_HALF_TANGENT = (
+    (1 / 2, -7 / 408, 1 / 8160, -1 / 4455360, 1 / 17643225600),
+    (1.0, -2 / 17, 7 / 4080, -1 / 159120, 1 / 196035840),
 )
 _EXPONENTIAL = tuple(1 / math.factorial(k) for k in range(2, 14))
 
@@ -63,6 +69,25 @@ def _cos(x: Number) -> Number:
     return _sine_near_zero(apply("flip_if_odd", _remainder(x, (turns - _ROUNDER) - 0.5, _PI), turns))
 
 
+def _half_tangent(x: Number) -> tuple[Number, Number, Number]:
+    """P, Q and ±1/(P² + Q²), where P/Q is tan(r/2) for x reduced to |r| ≤ π/2."""
+    turns = x * (1 / math.pi) + _ROUNDER
+    r = _remainder(x, turns - _ROUNDER, _PI)
+    p, q = (reduce(lambda total, c: total * (r * r) + c, reversed(part)) for part in _HALF_TANGENT)
+    p = p * r
+    return p, q, apply("flip_if_odd", 1 / (q * q + p * p), turns)
+
+
+def _paired_sin(x: Number) -> Number:
+    p, q, scale = _half_tangent(x)
+    return (p + p) * q * scale
+
+
+def _paired_cos(x: Number) -> Number:
+    p, q, scale = _half_tangent(x)
+    return (q - p) * (q + p) * scale
+
+
 def _exp(x: Number) -> Number:
     x = smallest(710.0, largest(-746.0, x))
     doublings = (x * (1 / math.log(2)) + _ROUNDER) - _ROUNDER
@@ -85,3 +110,16 @@ def _log(x: Number) -> Number:
 
 
 KERNELS: dict[str, Callable[[Number], Number]] = {"sin": _sin, "cos": _cos, "exp": _exp, "log": _log}
+_PAIRED = {"sin": ("cos", _paired_sin), "cos": ("sin", _paired_cos)}
+
+
+def expanded(node: Value) -> Number:
+    """The arithmetic for one of the `KERNELS`. The sine and cosine of one angle share most of theirs."""
+    partner, paired = _PAIRED.get(node.op, (None, _sin))
+    return (paired if (partner, *node.args) in node.graph.nodes else KERNELS[node.op])(*node.args)
+
+
+def rough_power(x: Number, exponent: float) -> Number:
+    """|x| to a power between 0 and 1, within a few percent. NaN counts as huge."""
+    scaled = apply("scale_bits", abs(x), _ROUNDER + round(exponent * 2**32))
+    return scaled * 2.0 ** (1023 * (1 - exponent))

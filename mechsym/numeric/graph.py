@@ -132,7 +132,11 @@ def _product(a: Number, b: Number) -> Number:
     known, other = (b, a) if type(a) is Value else (a, b)
     if type(known) is Value:
         return a.graph.node("mul", b, a) if b.index < a.index else None
-    return 0.0 if known == 0 else other if known == 1 else -other if known == -1 else None
+    if type(other) is Value and other.op == "mul" and type(other.args[1]) is not Value:
+        return other.args[0] * (known * other.args[1])
+    if known in (0, 1, -1):
+        return 0.0 if known == 0 else other if known == 1 else -other
+    return other.graph.node("mul", other, known) if type(other) is Value else None
 
 
 def _quotient(a: Number, b: Number) -> Number:

@@ -20,7 +20,7 @@ _NUMBERS_BETWEEN_CHECKS = 20_000_000
 def lanes_for(model: Model, runs: int) -> int:
     """Each stage waits for the one before, so a small system needs several registers to fill the processor."""
     size = len(model.state)
-    registers = 1 if runs < _WORTH_WIDE_CODE or size > 12 else 2 if size > 4 else 4
+    registers = 2 if runs >= _WORTH_WIDE_CODE and size <= 4 else 1
     return registers * register_width()
 
 

@@ -27,14 +27,16 @@ from mechsym.numeric.control import (
 )
 from mechsym.numeric.endings import Ending
 from mechsym.numeric.evaluate import Values, listed
-from mechsym.numeric.kernel import BY_DEFAULT, Stepping, kernel
+from mechsym.numeric.kernel import BY_DEFAULT, END_OF_TIME, Stepping, kernel
 from mechsym.numeric.replay import replayer
 
-_FEWEST_STEPS = 32
+_FEWEST_STEPS = 64
 _FIRST_ROWS = 512
 _MOST_NUMBERS_AT_ONCE = 1 << 17
 _MOST_NUMBERS_KEPT = 100_000_000
-_FIRST_REVIEW = 4000
+_FIRST_REVIEW = 2000
+_HOPELESS = 500_000
+"""Attempts after which a run that would take far too many is given up."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -183,5 +185,11 @@ class _March:
             recent = self.tables[-1][:, 0]
             step = (recent[-1] - recent[0]) / len(recent) if len(recent) > 1 else self.record[NEXT_STEP]
             self.is_stiff = stiff.is_worthwhile(self.model, self.values, t, y, step, self.settings.end)
-            if refused > 0.2 and not self.is_stiff:
+            if not self.is_stiff and (refused > 0.2 or 30 * step * attempts < t - self.settings.start):
                 self._heed_noise()
+            if (
+                not self.is_stiff
+                and attempts > _HOPELESS
+                and 20 * most * step < self.settings.end - t < END_OF_TIME / 2
+            ):
+                raise failures.OutOfSteps(t, int(attempts), self.settings.end)

@@ -2,6 +2,7 @@
 
 import ctypes
 import threading
+import weakref
 from collections.abc import Callable, Mapping
 from functools import cache
 from importlib import resources
@@ -23,6 +24,9 @@ def _llvm() -> Any:
 
     binding.initialize_native_target()
     binding.initialize_native_asmprinter()
+    # LLVM's schedulers undo the interleaving that keeps the processor busy, and take a third of the time.
+    for scheduler in ("misched", "post-misched"):
+        binding.set_option("mechsym", f"-enable-{scheduler}=false")
     return binding
 
 
@@ -49,17 +53,19 @@ class _Library:
                 opt=0 if text.count("\n") > _QUICK_COMPILE_ABOVE else 1,
                 jit=True,
             )
-            self._context = llvm.create_context()
-            self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(text, self._context), machine)
+            context = llvm.create_context()
+            self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(text, context), machine)
+            weakref.finalize(self, _close, self._engine, context).atexit = False
             self._engine.finalize_object()
 
     def address(self, name: str) -> int:
         return self._engine.get_function_address(name)
 
-    def __del__(self) -> None:
-        # The engine's module lives in the context, so the engine must go first.
-        if hasattr(self, "_engine"):
-            self._engine.close()
+
+def _close(engine: Any, context: Any) -> None:
+    """The engine's module lives in the context. Left to the garbage collector, they could go in any order."""
+    engine.close()
+    context.close()
 
 
 @cache

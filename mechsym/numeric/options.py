@@ -18,7 +18,7 @@ from mechsym.numeric.kernel import BY_DEFAULT, TOLERANCE, Stepping
 from mechsym.numeric.methods import Method, method_named
 
 _TOLERANCES = (1e-15, 1e-2)
-_STEPS_WITHOUT_LIMIT = 1_000_000
+_STEPS_WITHOUT_LIMIT = 400_000
 """How long to wait for a condition when no time limit is given."""
 
 

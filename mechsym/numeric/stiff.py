@@ -28,7 +28,7 @@ from mechsym.numeric.graph import Graph
 from mechsym.numeric.kernel import kernel
 from mechsym.numeric.machine import Program
 
-_WORTH_HANDING_OVER = 300_000
+_WORTH_HANDING_OVER = 100_000
 """Explicit steps still to go. Fewer than these take less time than loading SciPy."""
 _MOST_STEPS = 200_000
 
@@ -44,7 +44,7 @@ def is_worthwhile(model: Model, values: Values, t: float, y: np.ndarray, step: f
     if not np.isfinite(slopes).all():
         return False
     exponents = np.linalg.eigvals(slopes) * step
-    return bool(((exponents.real < -0.3) & (np.abs(exponents) > 1)).any())
+    return bool(((exponents.real < -0.3) & (np.abs(exponents) > 2)).any())
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import reduce
 
 import sympy
@@ -60,7 +60,9 @@ _FUNCTIONS: dict[type, Callable[..., Number]] = {
 class Tracer:
     """Traces formulas with their symbols bound to values. Shared subexpressions are traced once."""
 
-    def __init__(self, bound: Mapping[Symbol, Number]) -> None:
+    def __init__(self, bound: Mapping[Symbol, Number], angles: Collection[Symbol] = ()) -> None:
+        """`angles` are the symbols whose own sine or cosine will be needed in any case."""
+        self.angles = angles
         self.known: dict[Basic, Number] = {sympy.true: True, sympy.false: False, **bound}
 
     def __call__(self, expr: Basic) -> Number:
@@ -83,11 +85,23 @@ class Tracer:
             for value, condition in reversed(expr.args):
                 result = where(self(condition), self(value), result)
             return result
+        if type(expr) in (sympy.sin, sympy.cos) and (turn := self._turn(expr.args[0])):
+            return turn[isinstance(expr, sympy.sin)]
         if type(expr) in _FUNCTIONS:
             return _FUNCTIONS[type(expr)](*map(self, expr.args))
         if expr.is_number and (number := expr.evalf(20)).is_Float:
             return float(number)
         raise _refusal(expr)
+
+    def _turn(self, angle: Basic) -> tuple[Number, Number] | None:
+        """The cosine and sine of a - b from those of a and b, so that n links need 2n of them and not n²."""
+        terms = [term.as_coeff_Mul() for term in sympy.Add.make_args(angle)]
+        if len(terms) != 2 or not all(abs(factor) == 1 and name in self.angles for factor, name in terms):
+            return None
+        (c1, s1), (c2, s2) = (
+            (apply("cos", self(name)), int(factor) * apply("sin", self(name))) for factor, name in terms
+        )
+        return c1 * c2 - s1 * s2, s1 * c2 + c1 * s2
 
     def _power(self, base: Basic, exponent: Basic) -> Number:
         x = self(base)

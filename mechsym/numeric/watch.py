@@ -26,12 +26,11 @@ from mechsym.numeric.graph import (
     sqrt,
     where,
 )
+from mechsym.numeric.hazards import PROBE
 from mechsym.numeric.sensitivity import derivatives, spreads
 
-_BAND = 50
+_BAND = 20
 """Within this many tolerances of zero, a guard cannot be told from zero."""
-_PROBE = 0.382
-"""Where in a step the cubic is checked: a fraction that no period is likely to divide."""
 
 
 class Reading(NamedTuple):
@@ -91,14 +90,8 @@ class Reader:
         columns[1:] = [[where(is_finite(x), x, 0.0) for x in column] for column in columns[1:]]
         return list(columns.T.flat)
 
-    def inside(self, t: Number, h: Number, ends: Sequence[np.ndarray]) -> list[Number]:
-        """The guards part-way through a step, given its first state and rate and its last state and rate."""
-        y, rate, new_y, new_rate = ends
-        state = _cubic(y, h * rate, h * new_rate, new_y - y, _PROBE)
-        return self._dynamics.formulas(self._guards, t + _PROBE * h, state)
 
-
-def _cubic(start: Number, first: Number, last: Number, change: Number, x: Number) -> Number:
+def cubic(start: Number, first: Number, last: Number, change: Number, x: Number) -> Number:
     """At x, the cubic on [0, 1] with the given start, end slopes and change."""
     return start + x * (first + x * ((3 * change - 2 * first - last) + x * (first + last - 2 * change)))
 
@@ -110,13 +103,13 @@ def _cubic_slope(first: Number, last: Number, change: Number, x: Number) -> Numb
 def first_watch(reading: Reading, side: Number) -> Watch:
     side = _chosen_side(side, reading, reading.noise)
     value = side * reading.value
-    return Watch(*reading[:4], side, smallest(value, 0.0), where(value > 4 * reading.band, 1.0, 0.0))
+    return Watch(*reading[:4], side, smallest(value, 0.0), where(value > 8 * reading.band, 1.0, 0.0))
 
 
 def next_watch(watch: Watch, reading: Reading) -> Watch:
     side = _chosen_side(watch.side, reading, reading.band)
     value = side * reading.value
-    armed = where(value > 4 * reading.band, 1.0, watch.armed)
+    armed = where(value > 8 * reading.band, 1.0, watch.armed)
     return Watch(*reading[:4], side, where(value > 0, 0.0, watch.floor), armed)
 
 
@@ -135,7 +128,8 @@ def _chosen_side(side: Number, reading: Reading, margin: Number) -> Number:
 
 def is_imminent(watch: Watch, within: Number) -> Number:
     """Whether the guard is due to reach zero in so short a time. The motion may not exist beyond it."""
-    return (watch.armed > 0) & (watch.side * watch.value < -watch.side * watch.slope * within)
+    height, fall = watch.side * watch.value, -watch.side * watch.slope * within
+    return (watch.armed > 0) & (abs(height) + watch.noise < fall)
 
 
 def judge(watch: Watch, end: Reading, inside: Number, h: Number, instant: Number) -> Verdict:
@@ -154,22 +148,23 @@ def judge(watch: Watch, end: Reading, inside: Number, h: Number, instant: Number
     finish = where(height < 0, height, start) + change
     noise = where(by_slopes, rounding, watch.noise + end.noise) + 4 * EPSILON * abs(first)
 
-    mismatch = abs(side * (inside - watch.value) - _cubic(0.0, first, last, change, _PROBE))
+    mismatch = abs(side * (inside - watch.value) - cubic(0.0, first, last, change, PROBE))
     doubt = 8 * largest(mismatch - band, 0.0)
     lowest = smallest(start + first / 3, finish - last / 3, finish) - doubt
     grazing = (last > first) & (last * last <= 2 * (last - first) * (finish + band))
     crosses = (finish < -noise) & ((finish < -band) | ((last < -steep) & negation(grazing)))
     turn = _turning_point(first, last, change)
-    dips = (first < -steep) & (last > steep) & (lowest <= band) & (turn > 1e-10)
+    dips = (first < -steep) & (last > steep) & (lowest <= 4 * band) & (turn > 1e-10)
 
     # From rest on zero, close in before firing: the guard may rise a little first.
-    sinking = at_zero & (first <= rounding)
+    rising = first > h * watch.slope_noise
+    sinking = at_zero & negation(rising)
     fraction = where(crosses, where(sinking, 0.25, _root(start, first, last, change)), where(dips, turn, 0.5))
     fraction = where(10 * doubt > abs(first) + abs(last) + abs(change), 0.3, fraction)
     objects = crosses | dips | (lowest < -band)
-    cornered = (fraction * h <= instant) & negation(at_zero & (first > rounding))
+    cornered = (fraction * h <= instant) & negation(at_zero & rising)
 
-    returned = (watch.armed > 0) & (height <= band)
+    returned = (watch.armed > 0) & (height <= 4 * band)
     sinks = crosses & sinking & ((first < -steep) | (finish > -1e4 * band))
     touches = returned & (last > largest(4 * steep, band)) & (first >= -1e-10 * last - steep)
     fires = sinks | touches | (objects & cornered & (crosses | returned))
@@ -185,7 +180,7 @@ def _falling_root(a: Number, b: Number, c: Number) -> Number:
 def _root(start: Number, first: Number, last: Number, change: Number) -> Number:
     """From the parabola through both ends, then one Newton step on the cubic."""
     rough = _falling_root(start, first, change - first)
-    better = rough - _cubic(start, first, last, change, rough) / _cubic_slope(first, last, change, rough)
+    better = rough - cubic(start, first, last, change, rough) / _cubic_slope(first, last, change, rough)
     trusted = (better > rough / 2) & (better < smallest(2 * rough, 1.0))
     return smallest(where(trusted, better, rough), 1 - 4 * EPSILON)
 

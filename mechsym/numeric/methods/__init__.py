@@ -6,6 +6,7 @@ from types import MappingProxyType
 from mechsym.errors import MechsymError, suggestion
 from mechsym.numeric.methods import (
     average_velocity,
+    bulirsch_stoer,
     dop853,
     explicit_euler,
     heun,
@@ -37,10 +38,11 @@ _MODULES = (
     implicit_euler,
     implicit_midpoint,
     dop853,
+    bulirsch_stoer,
 )
 
 METHODS: Mapping[str, Method] = MappingProxyType({module.METHOD.name: module.METHOD for module in _MODULES})
-DEFAULT = dop853.METHOD
+DEFAULT = bulirsch_stoer.METHOD
 
 _SPELLINGS = {name: method for method in METHODS.values() for name in (method.name, *method.aliases)}
 

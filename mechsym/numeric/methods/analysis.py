@@ -6,11 +6,13 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import sympy
 from sympy import Eq, Expr, Symbol
+from sympy.polys.domains import RealField
 from sympy.polys.ring_series import rs_mul, rs_trunc
 
 from mechsym.notation.display import DisplayedList
@@ -21,7 +23,7 @@ if TYPE_CHECKING:
     from mechsym.numeric.methods.method import Method
 
 STEP = symbol("h")
-_NEGLIGIBLE = 1e-12
+_NEGLIGIBLE = 1e-11
 
 
 def _array(*entries: Number) -> Array:
@@ -63,31 +65,43 @@ def update_rule(method: Method) -> list[Eq]:
 def _tidy(number: Any) -> Expr:
     """The simple fraction that a float stands for, if there is one."""
     fraction = Fraction(float(number)).limit_denominator(5000)
-    return sympy.Rational(fraction) if abs(fraction - float(number)) < _NEGLIGIBLE else sympy.Float(number, 6)
+    is_simple = math.isclose(fraction, float(number), rel_tol=_NEGLIGIBLE)
+    return sympy.Rational(fraction) if is_simple else sympy.Float(float(number), 6)
 
 
 @cache
 def local_errors(method: Method) -> tuple[Expr, Expr]:
     """Step minus truth in q and in v, up to h^(order + 1), for q'' = a(q). a_k is the kth derivative of a."""
     terms = method.order + 2
-    names = [STEP, symbol("v"), symbol("a"), *(symbol(f"a_{k}") for k in range(1, terms))]
-    ring, h, v, *slopes = sympy.ring(names, sympy.RR)
+    names = [
+        STEP,
+        symbol("v"),
+        symbol("a"),
+        *(symbol(f"a_{k}") for k in range(1, terms if method.order <= 6 else 2)),
+    ]
+    ring, h, v, *slopes = sympy.ring(names, RealField(dps=40))
 
     def rate(t: Number, y: Array) -> Array:
         force = ring.zero
-        for k in reversed(range(terms - 1)):
+        for k in reversed(range(len(slopes))):
             force = rs_mul(force, y[0], h, terms - 1) + slopes[k] / math.factorial(k)
         return _array(rs_trunc(y[1], h, terms - 1), force)
 
     exact, derivative = ring.zero, v
     for k in range(1, terms + 1):
         exact += derivative * h**k / math.factorial(k)
-        changes = [derivative.diff(low) * high * v for low, high in zip(slopes, slopes[1:], strict=False)]
+        changes = [derivative.diff(low) * high * v for low, high in pairwise(slopes)]
         derivative = derivative.diff(v) * slopes[0] + sum(changes)
     stepped = method.step(Flow(rate, 1), _array(ring.zero), _array(ring.zero, v), _array(h))
     errors = [rs_trunc(x, h, terms) for x in stepped - _array(exact, exact.diff(h))]
     q_error, v_error = (
-        sympy.Add(*(_tidy(c) * math.prod(map(sympy.Pow, names, powers)) for powers, c in x.items()))
+        sympy.Add(
+            *(
+                _tidy(c) * math.prod(map(sympy.Pow, names, powers))
+                for powers, c in x.items()
+                if abs(c) > _NEGLIGIBLE / math.factorial(powers[0])
+            )
+        )
         for x in errors
     )
     return q_error, v_error

@@ -1,4 +1,4 @@
-"""Dormand and Prince's pair of order 8, with error estimates of orders 5 and 3. The default."""
+"""Dormand and Prince's pair of order 8, with error estimates of orders 5 and 3."""
 
 from collections.abc import Callable, Sequence
 
@@ -67,5 +67,10 @@ def estimate(
 
 
 METHOD = Method(
-    "dop853", 8, "twelve slopes, with the step chosen to meet a tolerance", update, estimate=estimate
+    "dop853",
+    8,
+    "twelve slopes, with the step chosen to meet a tolerance",
+    update,
+    estimate=estimate,
+    estimate_order=8,
 )

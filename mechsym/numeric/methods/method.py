@@ -19,6 +19,9 @@ PASSES = 12
 class Flow:
     """y' = rate(t, y), where the first `positions` variables are q and the others are v."""
 
+    is_positional = False
+    """Whether q' is v, and the acceleration does not depend on v."""
+
     def __init__(self, rate: Callable[[Number, Array], Array], positions: int) -> None:
         self.rate = rate
         self.positions = positions
@@ -52,6 +55,8 @@ class Method:
     implicit: bool = False
     estimate: Callable[..., tuple[Array, Number]] | None = None
     """Adaptive methods: (flow, t, y, h, square_norm) -> (y, the square of the step's error)."""
+    estimate_order: int = 0
+    """The power of h with which that error falls."""
     aliases: tuple[str, ...] = ()
 
     def step(self, flow: Flow, t: Number, y: Array, h: Number) -> Array:
@@ -67,7 +72,10 @@ class Method:
 
     @property
     def error_term(self) -> list[Any]:
-        """The leading error of one step for q'' = a(q), where a_k is the kth derivative of a."""
+        """The leading error of one step for q'' = a(q); a_k is the kth derivative of a.
+
+        Above order 6 it would fill pages, and is given for a linear force.
+        """
         return _analysis().error_term(self)
 
     @property

@@ -1,0 +1,193 @@
+"""Runs and sweeps, beside heyoka and SciPy at equal final error.
+
+Each side is timed at several tolerances, and its time at the stated error is read off that curve. The error
+is the root mean square, over runs and variables, of the final state's distance from a tight integration.
+"""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import sympy
+
+import mechsym as ms
+from benchmarks.measure import Row, best_time
+from mechsym.model.explicit import solved
+from mechsym.notation.symbols import TIME
+
+RUNS = 16_384
+CHECKED = 256
+"""The runs whose errors are compared, and the runs that heyoka is timed on."""
+ERRORS = (1e-8, 1e-12)
+BATCH_SIZES = (4, 8, 16, 32)
+
+Point = tuple[float, float]
+"""An error and the seconds per run that it took."""
+
+
+@dataclass
+class Case:
+    name: str
+    system: ms.System
+    varied: str
+    low: float
+    high: float
+    end: float
+
+    @cached_property
+    def values(self) -> np.ndarray:
+        return np.random.default_rng(1).uniform(self.low, self.high, RUNS)
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [name.name for name in self.system.setup.model.state]
+
+    @cached_property
+    def starts(self) -> np.ndarray:
+        return self.finals(CHECKED, None, end=0.0)
+
+    @cached_property
+    def truth(self) -> np.ndarray:
+        """From heyoka in extended precision, where the platform has it."""
+        import heyoka
+
+        real = np.longdouble
+        solver = heyoka.taylor_adaptive(
+            self.for_heyoka(real), self.starts[:, 0].astype(real), fp_type=real, compact_mode=True
+        )
+        finals = np.empty_like(self.starts)
+        for i, start in enumerate(self.starts.T):
+            solver.time, solver.state[:] = real(0), start
+            solver.propagate_until(real(self.end))
+            finals[:, i] = solver.state
+        return finals
+
+    @cached_property
+    def rates(self) -> list[sympy.Expr]:
+        setup = self.system.setup
+        explicit = solved(setup.model)
+        rates = [*setup.model.rates, *(explicit[name] for name in setup.model.accelerations)]
+        return [rate.xreplace(setup.values) for rate in rates]
+
+    def for_heyoka(self, real: type = float) -> list[tuple[object, object]]:
+        import heyoka
+
+        state = self.system.setup.model.state
+        known = {TIME: heyoka.time, **{name: heyoka.expression(f"y{i}") for i, name in enumerate(state)}}
+
+        def converted(expr: sympy.Expr) -> object:
+            if expr in known:
+                return known[expr]
+            if expr.is_number:
+                return heyoka.expression(real(str(expr.evalf(25))))
+            parts = list(map(converted, expr.args))
+            if expr.is_Add or expr.is_Mul:
+                return heyoka.sum(parts) if expr.is_Add else heyoka.prod(parts)
+            return parts[0] ** parts[1] if expr.is_Pow else getattr(heyoka, expr.func.__name__)(*parts)
+
+        return [(known[name], converted(rate)) for name, rate in zip(state, self.rates, strict=True)]
+
+    def finals(self, runs: int, tol: float | None, end: float | None = None, workers: int = 1) -> np.ndarray:
+        until = self.end if end is None else end
+        swept = self.system.sweep({self.varied: self.values[:runs]}, until, tol=tol, workers=workers)
+        return np.array([swept[name] for name in self.names])
+
+    def error(self, finals: np.ndarray) -> float:
+        truth = self.truth[:, : finals.shape[1]]
+        return math.sqrt(np.mean(((finals[:, :CHECKED] - truth) / np.maximum(np.abs(truth), 1)) ** 2))
+
+
+def cases() -> list[Case]:
+    def at(system: ms.System, *state: float) -> ms.System:
+        return system.starting(dict(zip(system.setup.model.state, state, strict=True)))
+
+    speed = "sqrt(x'^2 + y'^2)"
+    double = ms.lagrange(T="a'^2 + b'^2/2 + a' b' cos(a - b)", U="-9.81 (2 cos(a) + cos(b))")
+    rotating = ms.lagrange(
+        T="((x' - y)^2 + (y' + x)^2)/2",
+        U="-0.98785/sqrt((x + 0.01215)^2 + y^2) - 0.01215/sqrt((x - 0.98785)^2 + y^2)",
+    )
+    drag = ms.equations(f"x'' = -0.01 {speed} x'", f"y'' = -9.81 - 0.01 {speed} y'")
+    swinging = ms.lagrange(T="(x'^2 + y'^2)/2", U="20 (sqrt(x^2 + y^2) - 1)^2 + 9.81 y")
+    return [
+        Case("double pendulum", at(double, 1, 0.5, 0, 0), "a", 0.5, 1.0, 10.0),
+        Case(
+            "driven pendulum",
+            at(ms.equations("x'' + x'/2 + sin(x) = 0.9 cos(2 t/3)"), 0, 0),
+            "x",
+            -1,
+            1,
+            50.0,
+        ),
+        Case("van der Pol", at(ms.equations("x'' = 1.5 (1 - x^2) x' - x"), 1, 0), "x", 0.5, 2.0, 20.0),
+        Case(
+            "Hénon-Heiles",
+            at(ms.equations("x'' = -x - 2 x y", "y'' = -y - x^2 + y^2"), 0, 0.1, 0.3, 0),
+            "x'",
+            0.2,
+            0.4,
+            50.0,
+        ),
+        Case("restricted three-body", at(rotating, 0.5, 0.87, 0, 0), "x", 0.48, 0.5, 50.0),
+        Case("quadratic drag", at(drag, 0, 0, 30, 25), "x'", 20, 40, 10.0),
+        Case("swinging spring", at(swinging, 0.3, -1.1, 0, 0), "x", 0.2, 0.6, 10.0),
+    ]
+
+
+def cpu_time(work: Callable[[], object], repeat: int = 3) -> float:
+    times = []
+    for _ in range(repeat):
+        start = time.process_time()
+        work()
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+def time_at(error: float, measure: Callable[[float], Point], known: dict[int, Point]) -> float:
+    """Interpolated between the two powers of ten in tolerance whose errors bracket `error`, if any do."""
+
+    def point(digits: int) -> Point:
+        if digits not in known:
+            known[digits] = measure(10.0**-digits)
+        return known[digits]
+
+    digits = round(-math.log10(error))
+    while digits < 15 and point(digits)[0] > error:
+        digits += 1
+    while digits > 3 and point(digits - 1)[0] <= error:
+        digits -= 1
+    (fine, slow), (coarse, quick) = point(digits), point(digits - 1)
+    return math.exp(np.interp(math.log(error), np.log([fine, max(coarse, fine)]), np.log([slow, quick])))
+
+
+def our_sweep(case: Case, tol: float) -> Point:
+    error = case.error(case.finals(RUNS, tol))
+    return error, cpu_time(lambda: case.finals(RUNS, tol), repeat=2) / RUNS
+
+
+def heyoka_sweep(case: Case, tol: float, size: int) -> Point:
+    """Only the time inside heyoka counts, not that of loading each batch."""
+    import heyoka
+
+    solver = heyoka.taylor_adaptive_batch(case.for_heyoka(), case.starts[:, :size].copy(), tol=tol)
+    finals, times = np.empty_like(case.starts), np.empty((5, CHECKED // size))
+    for attempt, batch in np.ndindex(times.shape):
+        part = slice(batch * size, (batch + 1) * size)
+        solver.set_time(0.0)
+        solver.state[:] = case.starts[:, part]
+        times[attempt, batch] = best_time(lambda: solver.propagate_until(case.end), repeat=1)
+        finals[:, part] = solver.state
+    return case.error(finals), times.min(axis=0).sum() / CHECKED
+
+
+def sweep_rows(case: Case) -> Iterator[Row]:
+    size = min(BATCH_SIZES, key=lambda size: heyoka_sweep(case, 1e-8, size)[1])
+    ours: dict[int, Point] = {}
+    theirs: dict[int, Point] = {}
+    for error in ERRORS:
+        seconds = time_at(error, lambda tol: our_sweep(case, tol), ours)
+        peer = time_at(error, lambda tol: heyoka_sweep(case, tol, size), theirs)
+        yield Row(f"sweep, per run, error {error:g}", case.name, seconds, f"heyoka, batch of {size}", peer)

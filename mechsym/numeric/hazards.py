@@ -1,0 +1,48 @@
+"""Two things that a step's error estimate cannot see: a narrow bump, and a pole lost in rounding."""
+
+import operator
+from collections.abc import Iterable, Sequence
+from functools import reduce
+
+import sympy
+from sympy import Basic, Expr
+
+from mechsym.model.model import Model
+from mechsym.model.traversal import subexpressions
+from mechsym.numeric.graph import EPSILON, Number, ancestry, largest, varies
+from mechsym.numeric.sensitivity import spreads
+
+PROBE = 0.382
+"""Where in a step its ends are checked against its inside: a fraction that no period is likely to divide."""
+_SUDDEN = (sympy.tanh, sympy.cosh, sympy.sech, sympy.erf, sympy.erfc)
+
+
+def bumps(model: Model, formulas: Iterable[Basic]) -> list[Expr]:
+    """Exponents u such that the formulas have a feature like exp(u), which may be invisible from a distance."""
+    found = set()
+    for part in subexpressions(*formulas):
+        if isinstance(part, (sympy.exp, *_SUDDEN)) and part.free_symbols & model.variables:
+            u = part.args[0]
+            if isinstance(part, _SUDDEN):
+                found.add(-(u**2))
+            elif any(
+                u.diff(name).free_symbols & model.variables for name in u.free_symbols & model.variables
+            ):
+                found.add(u)
+    return sorted(found, key=sympy.default_sort_key)
+
+
+def leaps_a_bump(first: Sequence[Number], inside: Sequence[Number], last: Sequence[Number]) -> Number:
+    """Given the exponents at a step's start, its probe and its end: whether one rises steeply within it."""
+    leaps = False
+    for a, middle, b in zip(first, inside, last, strict=True):
+        bulge = middle - (a + PROBE * (b - a))
+        leaps = leaps | ((bulge > 1) & (largest(a, b) + 2 * bulge > -40))
+    return leaps
+
+
+def is_on_a_pole(rates: Sequence[Number]) -> Number:
+    """Whether the rates divide by something that has all but cancelled to zero."""
+    divisors = [node.args[1] for node in ancestry(rates, varies) if node.op == "div" and varies(node.args[1])]
+    lost = (abs(x) < 1e4 * EPSILON * size for x, size in zip(divisors, spreads(divisors, {}), strict=True))
+    return reduce(operator.or_, lost, False)
