@@ -11,6 +11,7 @@ from mechsym.derive.newton.vectors import ZERO, Axes, Vec, resolve
 from mechsym.model import scene
 from mechsym.model.model import Wall
 from mechsym.model.steps import Step
+from mechsym.notation.symbols import symbol
 
 Words = tuple[str | Basic, ...]
 
@@ -79,6 +80,13 @@ class Direction:
     length: Expr = S.One
     brief: Direction | None = None
     """The same in the support's shorthand, for the working."""
+
+    @property
+    def told(self) -> Words:
+        """The words, with the name of an axis set as mathematics."""
+        return (
+            ("along ", symbol(self.subscript)) if self.words == f"along {self.subscript}" else (self.words,)
+        )
 
     @property
     def unit(self) -> Vec:

@@ -29,14 +29,13 @@ def by_newton(mechanism: Mechanism) -> Model:
     _require_inertia(mechanism, mass)
     force = tuple(applied + rest for applied, rest in zip(mechanism.applied, unforced, strict=True))
     equations = mechanism.with_reactions(equation(*law) for law in laws)
-    has_reactions = any(free.contact_loads or not free.is_complete for free in mechanism.free_bodies)
     derivation = sequence(
         *(
             step(work=partial(working.free_body_steps, free, world.dimensions))
             for free in mechanism.free_bodies
         ),
         *(tie.step for tie in mechanism.ties),
-        working.conclusion(equations, has_reactions and not mechanism.walls, _solved(mechanism, mass, force)),
+        working.conclusion(mechanism.free_bodies, equations, _solved(mechanism, mass, force)),
     )
     positions, rates = tuple(world.positions), tuple(world.positions.values())
     return Model(positions, tuple(world.speeds), rates, mass, force, equations, derivation)
@@ -83,7 +82,7 @@ def by_lagrange(mechanism: Mechanism) -> Model:
         speed = equation(symbol("v") ** 2, free.speed_squared)
         preamble += [
             working.placement(free, world.dimensions),
-            step("Differentiate that for its speed.", show=[speed]),
+            step("Differentiate the position, and square it, for the speed.", show=[speed]),
         ]
     model = lagrange_equations(
         Energies(tuple(world.positions), mechanism.kinetic, mechanism.potential, forces=forces), preamble

@@ -8,7 +8,7 @@ from sympy import Eq, Symbol
 from mechsym.derive.newton.freebody import FreeBody
 from mechsym.derive.newton.parts import Contact, Direction, Load, Rubbing, called
 from mechsym.derive.newton.vectors import Vec
-from mechsym.model.steps import Step, step
+from mechsym.model.steps import Step, sequence, step
 from mechsym.notation.symbols import equation, symbol
 
 
@@ -63,7 +63,7 @@ def _component(label: Symbol, direction: Direction) -> Symbol:
 def _second_law(free: FreeBody, direction: Direction) -> Step:
     forces = sympy.Add(*(free.resolved(load, direction) for load in free.loads if not load.torque))
     law = equation(free.along(free.force_needed, direction), forces)
-    return step(f"Apply Newton's second law {direction.words}.", show=[law])
+    return step("Apply Newton's second law ", *direction.told, ".", show=[law])
 
 
 def _moments(free: FreeBody, dimensions: int) -> Step:
@@ -102,14 +102,22 @@ def contact_steps(exact: FreeBody, contact: Contact) -> Iterator[Step]:
     if free.is_complete:
         yield from free.body.support.shorthand
         acting = [load for load in free.loads if not load.torque and free.resolved(load, direction) != 0]
-        yield step(f"These forces act {direction.words}.", work=[_named(free, load) for load in acting])
+        yield step("These forces act ", *direction.told, ".", work=[_named(free, load) for load in acting])
         yield _second_law(free, direction)
     value = equation(contact.label, exact.contact_values[contact.label])
     yield step(f"The {contact.name} is whatever makes up the balance.", show=[value])
 
 
-def conclusion(equations: Sequence[Eq], has_reactions: bool, solved: Sequence[Eq]) -> Step:
-    says = "The equations of motion are" if len(equations) > 1 else "The equation of motion is"
-    if has_reactions:
+def conclusion(free_bodies: Sequence[FreeBody], equations: Sequence[Eq], solved: Sequence[Eq]) -> Step:
+    several = len(equations) > 1
+    last = [step(f"Solve for the acceleration{'s' * several}.", show=solved)] if solved else []
+    first, *others = free_bodies
+    if not (others or first.tied or first.contact_loads) and first.is_cartesian and first.is_complete:
+        # A lone free particle's laws, just above, are its equations of motion.
+        return sequence(*last)
+    says = "The equations of motion are" if several else "The equation of motion is"
+    if any(
+        not free.is_complete or (free.contact_loads and not free.body.support.walls) for free in free_bodies
+    ):
         says = "Forces that do no work drop out along each way the system can move. " + says
-    return step(says, show=equations, work=[step("Divide by the inertia.", show=solved)] if solved else ())
+    return sequence(step(says, show=equations), *last)
