@@ -203,11 +203,8 @@ class Report(Displayed):
             for name, error in list(accuracy.errors.items())[:12]
         )
         details.append(f"Largest distance from the {self.reference}: {errors}.")
-        read = "; ".join(f"{name} from {account}" for name, account in self.columns.items())
         absent = ", ".join(name.name for name in self._setup.model.state if name.name not in self.columns)
-        details.append(
-            f"Read {len(accuracy.record.t):,} rows: {read}." + f" Not in the log: {absent}." * bool(absent)
-        )
+        details.append(accuracy.record.account + f" Not in the log: {absent}." * bool(absent))
         yield from (line(words, indent=1) for words in (*details, *outcome.notes))
 
     def _method_lines(self) -> Iterator[str]:
@@ -272,4 +269,4 @@ class Report(Displayed):
         """A figure of the log on the exact motion, its error and its energy. `ax` is three axes to draw on."""
         from mechsym.plots.report import report_figure
 
-        return report_figure(self.judgement.accuracy, self.summary, ax)
+        return report_figure(self.judgement, self.summary, ax)

@@ -14,8 +14,9 @@ from mechsym.notation.symbols import TIME
 from mechsym.numeric.failures import Breakdown
 from mechsym.numeric.kernel import Stepping
 from mechsym.numeric.simulate import run
-from mechsym.solve.course import course
+from mechsym.solve.course import SmoothCase, course
 from mechsym.solve.deadline import OutOfTime, within
+from mechsym.solve.engine import unchecked
 from mechsym.validate.physics import Array
 from mechsym.validate.reading.record import Record
 from mechsym.validate.schemes import Scheme
@@ -118,12 +119,17 @@ def from_closed_form(accuracy: Accuracy, stated: bool) -> Accuracy:
         setup = replace(setup, start=start, unstated=frozenset())
 
     def evaluated() -> Array:
-        return np.array(course(setup).only.values(model.state, accuracy.t - t0))
+        case = SmoothCase(unchecked(setup)[0], setup) if model.is_smooth else course(setup).only
+        return np.array(case.values(model.state, accuracy.t - t0))
 
     try:
-        return replace(accuracy, exact=within(_SECONDS_FOR_A_FORMULA, evaluated), source="closed form")
+        exact = within(_SECONDS_FOR_A_FORMULA, evaluated)
     except (MechsymError, OutOfTime):
         return accuracy
+    # The integration is the formulas' check, at the very times that matter.
+    rows = [model.state.index(name) for name in accuracy.judged]
+    agrees = np.abs(exact[rows] - accuracy.exact[rows]).max() <= 1e-6 * accuracy.size
+    return replace(accuracy, exact=exact, source="closed form") if agrees else accuracy
 
 
 def step_for_goal(accuracy: Accuracy, scheme: Scheme, step: float) -> float | None:

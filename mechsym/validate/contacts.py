@@ -58,6 +58,8 @@ def _flights(setup: Setup, log: Log, walls: list[Wall], resting_on: Wall | None)
     contacts = (
         () if setup.model.is_smooth else tuple(_contacts(setup, _Lookout(physics, log), walls, resting_on))
     )
+    if (long := ~log.linked & (np.diff(log.t) > 0)).any():
+        contacts += (Contact("extra-term", "across a gap in the log", long),)
     for contact in contacts:
         linked &= ~contact.touched
     return Flights(physics, replace(log, linked=linked), contacts)

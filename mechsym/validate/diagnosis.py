@@ -29,6 +29,8 @@ class Explanation:
     fit: Fit
     trials: Trials
     stated: Physics
+    share_left: float
+    """Its misfit, as a fraction of the least that the stated physics leaves."""
 
     @cached_property
     def effect(self) -> float:
@@ -45,6 +47,7 @@ class Explanation:
 
 def explanations(setup: Setup, physics: Physics, log: Log, start: Start) -> list[Explanation]:
     """Those that reproduce the log, the likeliest first; or else those that come nearest."""
+    log = _telling_part(log, physics)
     honest = Search(log, physics).run()
     ranked = _ranked(Editor(setup, physics, log), honest)
     searched: list[tuple[Edit, Trials]] = []
@@ -68,20 +71,34 @@ def explanations(setup: Setup, physics: Physics, log: Log, start: Start) -> list
         searched.append(
             (edit, Trials(fit, tuple(rival for rival in rivals if rival.hypothesis.scheme is not EXACT)))
         )
+    nearly = 1.15 * leader.best.misfit + 0.04 * min(honest.best.misfit, 1e3 * leader.best.misfit)
     found = [
-        Explanation(meaning, fit, trials, physics)
+        Explanation(meaning, fit, trials, physics, fit.misfit / honest.best.misfit)
         for edit, trials in searched
         for fit in trials.matches[:4] or [trials.best]
-        if (fit.reproduces or (not leader.reproduces and fit.misfit <= 1.15 * leader.best.misfit < math.inf))
+        if (fit.reproduces or (not leader.reproduces and fit.misfit <= nearly < math.inf))
         and (meaning := edit.meaning(fit))
     ]
     return sorted(found, key=lambda explanation: _cost(explanation, start))
 
 
+def _telling_part(log: Log, physics: Physics) -> Log:
+    """Without the first step, which some loops take differently, and steps so coarse that their error drowns all else."""
+    if len(log.links) <= 8:
+        return log
+    starts = log.y[:, log.links]
+    crude, better = (
+        Hypothesis(physics, plain(METHODS[name]), 1).advance(log, starts)
+        for name in ("explicit-euler", "rk4")
+    )
+    errors = (np.abs(crude - better) / log.usual_rate[:, None]).max(axis=0) / log.spans
+    return log.without(np.append(log.links[~(errors <= max(0.05, 8 * np.nanmedian(errors)))], 0))
+
+
 def _cost(explanation: Explanation, start: Start) -> float:
     fit, cost = explanation.fit, explanation.meaning.cost
     if not fit.reproduces:
-        return cost + 60 * math.log(fit.misfit)
+        return cost + 12 * math.log(explanation.share_left + 0.02)
     return cost + implausibility(fit) + 10 * (not fit.log.observed.all() and not start.admits(fit))
 
 

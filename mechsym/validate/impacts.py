@@ -74,6 +74,11 @@ class _WallCheck:
         instants = [crossing, *(tick + shift * step for shift in (-1, 0, 1, 2))]
         ratios = np.array([-self._flown(after, t)[1] / self._flown(before, t)[1] for t in instants])
         stated, blur = self.stated[before], self._blur(before)
+        if (
+            np.abs(self._flown(after, crossing)[0] / self.approach[before]) <= (blur + 1e-3) * self.log.span
+        ).all():
+            # The rebound sets out from the crossing itself, so the simulator located it and no other instant counts.
+            ratios[:] = ratios[0]
         if not np.isfinite(ratios).all() or (np.abs(ratios - stated) <= blur).any(axis=0).all():
             return None
         shared = [

@@ -1,6 +1,7 @@
 """From a log to a verdict: replay first, then jumps, then edits, and last the character of what is left."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -13,7 +14,7 @@ from mechsym.validate.contacts import Flights
 from mechsym.validate.diagnosis import Explanation, explanations
 from mechsym.validate.finding import Finding, amount, percent
 from mechsym.validate.impacts import contact_findings
-from mechsym.validate.jumps import glitch_finding, jump_finding, outliers, row_by_row
+from mechsym.validate.jumps import glitch_finding, instant_jump_finding, jump_finding, outliers, row_by_row
 from mechsym.validate.log import Log
 from mechsym.validate.physics import Array
 from mechsym.validate.residue import Residue
@@ -40,7 +41,20 @@ class Outcome:
     maker: str = ""
     """What can be said of the method besides."""
     first_state: Array | None = None
+    states: tuple[Array, Array] | None = None
+    """The times that were replayed, and the whole state at each."""
+    states: tuple[Array, Array] | None = None
+    """The times that were replayed, and the whole state at each."""
     notes: list[str] = field(default_factory=list)
+
+    is_explained: bool = False
+    """Whether an edit of the physics accounts for nearly all that is wrong."""
+
+    def add_evidence(self, findings: Sequence[Finding | None]) -> None:
+        """Findings that are certain. They end a doubt, and go before the suspicions that came with it."""
+        if certain := [finding for finding in findings if finding]:
+            self.findings = certain + self.findings if self.doubt else self.findings + certain
+            self.doubt = ""
 
 
 class Inquiry:
@@ -54,15 +68,13 @@ class Inquiry:
         if len(log.links) >= 2:
             self._examine(log)
         if not self.accuracy.is_within(NEGLIGIBLE):
-            outcome.findings += contact_findings(self.setup, self.flights, self.states, self.step)
-            if (
-                log.stride > 1
-                and not outcome.findings
-                and (glitch := glitch_finding(self.setup, self.accuracy.record, log))
-            ):
-                outcome.findings.append(glitch)
+            outcome.add_evidence(contact_findings(self.setup, self.flights, self.states, self.step))
+            outcome.add_evidence([instant_jump_finding(self.setup, self.flights)])
+            if log.stride > 1 and not outcome.findings:
+                outcome.add_evidence([glitch_finding(self.setup, self.accuracy.record, log)])
         if not (outcome.findings or outcome.doubt):
             outcome.doubt = self._weakness(log)
+        outcome.states = log.t, self.states
         return outcome
 
     def _examine(self, log: Log) -> None:
@@ -79,7 +91,13 @@ class Inquiry:
             return
         if len(whole.links) < len(log.links) or measured:
             focus = self._focus(whole, Search(whole.sample(), self.physics).run([]).exact.hypothesis)
-        self._diagnose(log, focus, measured is not None and not log.is_even)
+        # Steps of varying length look like noise, so such a log is first taken as exact.
+        as_exact = (
+            explanations(self.setup, self.physics, log.sample(), self.start)
+            if measured and not log.is_even
+            else []
+        )
+        self._diagnose(log, focus, as_exact)
 
     def _replay(self, log: Log) -> Log | None:
         """Settles the outcome if the stated physics reproduces the log; else gives the rows that it does not."""
@@ -124,9 +142,10 @@ class Inquiry:
         log, outcome = trials.exact.log, self.outcome
         admitted = [fit for fit in trials.matches if self.start.admits(fit)]
         is_exact = trials.exact.reproduces and self.start.admits(trials.exact)
-        if not (admitted or is_exact) and not (log.observed.all() and log.is_precise):
+        is_plain = admitted and admitted[0].hypothesis.count == log.stride
+        if not (is_plain or is_exact or log.is_precise) and not np.isnan(self.start.arrival).all():
             pinned = Search(log.sample(), trials.exact.hypothesis.physics, self.start.pin).run()
-            admitted = [fit for fit in pinned.matches if self.start.admits(fit)]
+            admitted = [fit for fit in pinned.matches if self.start.admits(fit)] or admitted
         if not (admitted or is_exact):
             outcome.findings += self.start.findings(
                 self.start.nearest(trials.matches or [trials.exact]), certain=True
@@ -134,7 +153,7 @@ class Inquiry:
         outcome.matches = admitted if admitted or is_exact else trials.matches
         best = (outcome.matches or [trials.exact])[0]
         outcome.first_state, self.step = best.states[:, 0], best.step if outcome.matches else log.span
-        if is_exact:
+        if is_exact and (self.setup.model.is_smooth or not admitted or self.accuracy.is_within(NEGLIGIBLE)):
             outcome.maker = (
                 f"the exact motion to within the log's {'noise' if log.is_scattered else 'rounding'}"
             )
@@ -168,23 +187,18 @@ class Inquiry:
             return None
         return rest
 
-    def _diagnose(self, log: Log, focus: Log, may_be_exact: bool) -> None:
-        """Some loops treat their first step differently, so the edits are tried without it."""
-        focus = focus.without(np.array([0])) if len(focus.links) > 8 else focus
-        found = (
-            explanations(self.setup, self.physics, log.sample().without(np.array([0])), self.start)
-            if may_be_exact
-            else []
-        )
+    def _diagnose(self, log: Log, focus: Log, found: list[Explanation]) -> None:
         if not (found and found[0].fit.reproduces):
             found = explanations(self.setup, self.physics, focus, self.start)
-        exact = found[0] if found and found[0].fit.reproduces else None
-        if not (exact and exact.effect > 100 * NEGLIGIBLE):
-            if self._replay(readings.as_loosely_computed(log, self.accuracy.record)) is None and not (
-                exact and exact.effect > 3 * NEGLIGIBLE and log.is_precise
-            ):
-                return
-        if exact:
+        # A fault that single precision could not have caused is not explained away by it.
+        is_plain = (
+            found
+            and found[0].share_left < 0.1
+            and found[0].effect > (3 if log.is_precise else 100) * NEGLIGIBLE
+        )
+        if not is_plain and self._replay(readings.as_loosely_computed(log, self.accuracy.record)) is None:
+            return
+        if found and found[0].fit.reproduces:
             self._weigh_exact(found)
         else:
             self._weigh_residue(Residue(Search(focus, self.physics).run().best), found)
@@ -196,6 +210,7 @@ class Inquiry:
             replace(finding, text=f"Or, to the same effect: {finding.text}") for finding in ranked[1:]
         ]
         self.outcome.findings += [ranked[0], *alternatives]
+        self.outcome.is_explained = found[0].fit.reproduces or found[0].share_left < 0.03
 
     def _weigh_exact(self, found: list[Explanation]) -> None:
         best, outcome = found[0], self.outcome
@@ -233,7 +248,7 @@ class Inquiry:
         if size <= 3 * NEGLIGIBLE or ragged and not (residue.is_in_the_force and size < _RAGGED_SOLVER):
             outcome.maker = "an adaptive or unlisted method"
         elif (left < 0.35 and (size > _LOOSE_SOLVER or left < 0.03 or residue.is_in_the_force)) or (
-            left < 0.75 and size > _RAGGED_SOLVER
+            left < 0.5 and size > _RAGGED_SOLVER
         ):
             self._report(found)
         elif residue.is_in_the_force or size > 3 * _RAGGED_SOLVER:
@@ -241,17 +256,15 @@ class Inquiry:
         elif left < 0.5:
             self._report(found)
             outcome.doubt = f"the log strays by no more than a loose solver would, but steadily. {rerun}"
-        elif size > _RAGGED_SOLVER:
+        elif size > _RAGGED_SOLVER or (size > _LOOSE_SOLVER and self.accuracy.error > 0.2):
             outcome.doubt = (
                 f"no known method reproduces the log, and it strays too far to pass as adaptive. {rerun}"
             )
         else:
             outcome.maker = "an adaptive or unlisted method"
-        at_start = self.start.findings(residue.fit, certain=False)
-        if at_start and (outcome.doubt or not outcome.findings):
-            outcome.findings, outcome.doubt = at_start + outcome.findings, ""
-        else:
-            outcome.findings += at_start
+        outcome.add_evidence(
+            self.start.findings(found[0].fit if outcome.findings and found else residue.fit, certain=False)
+        )
 
     def _unexplained(self, residue: Residue) -> Finding:
         fit = row_by_row(residue.fit.log, residue.fit.hypothesis)

@@ -76,9 +76,9 @@ def _judged(setup: Setup, record: Record, tolerance: float | None) -> Judgement:
     start = _start(setup, log, stated, accuracy if is_stated else None)
     outcome = Inquiry(setup, flights(setup, log), start, accuracy).run()
     outcome.notes[:0] = [*record.notes, *notes]
-    if blow_up:
-        outcome.findings = [blow_up] if outcome.doubt else [*outcome.findings, blow_up]
-        outcome.doubt = ""
+    if blow_up and not outcome.is_explained:
+        outcome.findings = []
+    outcome.add_evidence([blow_up])
     if not is_stated:
         outcome.notes.append(_start_note(setup, stated, record.t[0]))
         if outcome.first_state is not None and not log.is_precise:
@@ -157,7 +157,7 @@ def _blow_up(setup: Setup, accuracy: Accuracy) -> tuple[int, Finding | None]:
         f"The log blows up: it leaves the motion at t = {began}, and is {_BLOWN_UP} times its size away by "
         f"t = {reached}. Is the step beyond the method's stability limit?"
     )
-    return min(rows, max(beyond, 8)), Finding("blow-up", words)
+    return min(rows, max(int(np.argmax(distances > 10)), 12)), Finding("blow-up", words)
 
 
 def _breakdown(setup: Setup, record: Record) -> Finding:

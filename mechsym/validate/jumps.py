@@ -6,7 +6,7 @@ import numpy as np
 
 from mechsym.model.setup import Setup
 from mechsym.notation.symbols import TIME
-from mechsym.validate.contacts import stretches
+from mechsym.validate.contacts import Flights, stretches
 from mechsym.validate.finding import Finding, amount
 from mechsym.validate.log import UNIFORM, Log
 from mechsym.validate.physics import Array
@@ -111,3 +111,22 @@ def glitch_finding(setup: Setup, record: Record, log: Log) -> Finding | None:
                 "extra-term", f"At t = {when}, {name} jumps off its curve, which no stated force explains."
             )
     return None
+
+
+def instant_jump_finding(setup: Setup, flights: Flights) -> Finding | None:
+    """Two rows with one time and different states, where the stated physics has no event."""
+    log = flights.log
+    sizes = (np.abs(np.diff(log.y)) - 8 * log.noise[:, 1:]) / (log.usual_rate[:, None] * log.span)
+    expected = np.any([np.diff(log.t) > 0, *(contact.touched for contact in flights.contacts)], axis=0)
+    sudden = np.flatnonzero(~expected & (sizes[log.observed] > 3).any(axis=0))
+    if not len(sudden):
+        return None
+    row = sudden[0]
+    index = int(np.argmax(sizes[:, row] * log.observed))
+    name = setup.model.state[index]
+    before, after = (amount(setup, name, value) for value in log.y[index, row : row + 2])
+    return Finding(
+        "impact" if index >= log.positions else "extra-term",
+        f"At t = {amount(setup, TIME, log.t[row], 6)}, {name} jumps from {before} to {after}, and the stated physics has "
+        "no such event. If it should, state it with .impact(...) or .reset(...).",
+    )

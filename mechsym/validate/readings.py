@@ -33,14 +33,10 @@ def as_measured(log: Log) -> Log | None:
 
 
 def as_loosely_computed(log: Log, record: Record) -> Log:
-    """With single precision inside, times that were rounded, and whole numbers that were cut off."""
+    """With times that were rounded, whole numbers that were cut off, and single precision behind few digits."""
     jitter = UNIFORM * record.time_rounding[:: log.stride][: len(log.t)]
     steepest = np.quantile(np.abs(np.diff(log.y)[:, log.links]) / log.spans, 0.95, axis=1)
     noise = np.where(log.noise == UNIFORM, 2, 1) * log.noise + steepest[:, None] * jitter
-    # A loop that keeps two positions in place of a velocity loses a position's rounding from the velocity.
-    slack = np.zeros(len(log.y))
-    if log.positions and not log.observed[log.positions :].any():
-        slack[log.positions :] = SINGLE * log.magnitude[: log.positions].max() / log.span**2
-    return replace(
-        log, noise=noise, arithmetic=6 * SINGLE, slack=slack, stretches=log.stretches or bool(jitter.any())
-    )
+    has_few_digits = (log.noise.max(axis=1) > 1e-10 * log.magnitude)[log.observed].all()
+    arithmetic = 6 * SINGLE if record.is_float32 else 2 * SINGLE if has_few_digits else log.arithmetic
+    return replace(log, noise=noise, arithmetic=arithmetic, stretches=log.stretches or bool(jitter.any()))

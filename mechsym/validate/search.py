@@ -18,6 +18,9 @@ Pin = Callable[[Hypothesis], Array | None]
 
 _MOST_STEPS = 10**7
 _MOST_FOLLOWED = 5
+_MOST_PROBED = 20
+_STEPS_TO_SPEND = 2400
+"""A log that nothing reproduces would otherwise lead the search on and on."""
 _FAVOURITES = (
     *(1 / rate for rate in (30, 60, 120, 240, 480)),
     *(m * 10.0**e for m in (1, 2, 2.5, 5) for e in range(-9, 7)),
@@ -48,20 +51,23 @@ class Trials:
     def best(self) -> Fit:
         if self.reproduces:
             return (self.matches or [self.exact])[0]
-        return min(self.exact, *self.fits, key=lambda fit: fit.misfit)
+        return min((self.exact, *self.fits), key=lambda fit: fit.misfit)
 
 
 def implausibility(fit: Fit) -> float:
     """In units of χ²: the misfit, and how unusual the step and the habits are."""
     hypothesis, step = fit.hypothesis, fit.step
-    squares = float(np.square(fit.residual[: len(fit.log.y)]).sum())
+    # Arithmetic seldom loses as much as it may, so its part counts for more than the rounding's.
+    squares = float(np.square(fit.residual).reshape(2, -1).sum(axis=1) @ (1, 10))
     digits = next(
         (n // 2 for n, plain in enumerate(round_steps(step, 3)) if math.isclose(plain, step, rel_tol=1e-6)), 3
     )
     oddness = (
         0 if any(math.isclose(step, favourite, rel_tol=1e-6) for favourite in _FAVOURITES) else 1 + digits
     )
-    return squares + 3 * oddness + 3 * math.log(hypothesis.count) + 5 * len(hypothesis.scheme.habits)
+    method = hypothesis.scheme.method
+    rarity = 5 * len(hypothesis.scheme.habits) + 6 * (method.implicit or (method.split and method.order > 2))
+    return squares + 3 * oddness + 3 * math.log(hypothesis.count) + rarity
 
 
 def exact_flow(log: Log, physics: Physics) -> Hypothesis:
@@ -89,13 +95,32 @@ class Search:
             self.exact if self.exact.misfit < math.inf else replace(self.exact, hypothesis=flow, states=log.y)
         )
         self._tried: dict[tuple[Scheme, int], Fit] = {}
+        self._promises: dict[Fit, float] = {}
+        self._steps_left = _STEPS_TO_SPEND // (3 if physics.knobs else 1)
 
     def run(self, schemes: Sequence[Scheme] | None = None) -> Trials:
         model = self._near.hypothesis.physics.model
-        for group in [schemes] if schemes is not None else (textbook_schemes(model), engine_schemes(model)):
-            self._explore(group)
-            if self._trials().reproduces:
-                break
+        textbook = textbook_schemes(model) if schemes is None else schemes
+        everything = [*textbook, *engine_schemes(model)] if schemes is None else schemes
+        if self.exact.reproduces:
+            # No step error shows, so any smaller step would do as well. Only one step to a row can be named.
+            for scheme in textbook:
+                self._fit(scheme, self.log.stride)
+            return self._trials()
+        turn = self.log.pace * self.log.span
+        counts = {1, min(16, math.ceil(3 * turn))} if turn > 0.5 else {1}
+        self._explore(textbook, counts)
+        if not (self.log.is_precise and self._trials().matches):
+            self._explore(everything, counts)
+        # Near the right step, errors that one step to a row distorts take their true shape, and ties show.
+        for _ in range(2):
+            best = self._trials().best.hypothesis
+            if (
+                best.scheme is not EXACT
+                and self._steps_left > 0
+                and (self._trials().matches or not self.log.is_precise)
+            ):
+                self._explore(everything, {min(best.count, _MOST_PROBED)})
         return self._trials()
 
     def _trials(self) -> Trials:
@@ -106,28 +131,23 @@ class Search:
     def _fit(self, scheme: Scheme, count: int) -> Fit:
         if (scheme, count) not in self._tried:
             hypothesis = replace(self._near.hypothesis, scheme=scheme, count=count)
+            self._steps_left -= sum(hypothesis.nodes(self.log))
             self._tried[scheme, count] = shadow(self.log, hypothesis, self._near.states, self.pin(hypothesis))
         return self._tried[scheme, count]
 
-    def _explore(self, schemes: Sequence[Scheme]) -> None:
-        if self.exact.reproduces:
-            # No step error shows, so any smaller step would do as well. Only one step to a row can be named.
-            for scheme in schemes:
-                self._fit(scheme, self.log.stride)
-            return
-        turn = self.log.pace * self.log.span
-        counts = {1, min(16, math.ceil(3 * turn))} if turn > 0.5 else {1}
+    def _explore(self, schemes: Sequence[Scheme], counts: set[int]) -> None:
         probes = [
             min((self._fit(scheme, count) for count in counts), key=self._promise) for scheme in schemes
         ]
-        probes.sort(key=self._promise)
-        for probe in probes[:_MOST_FOLLOWED]:
-            found = self._trials()
+        for probe in sorted(probes, key=self._promise)[:_MOST_FOLLOWED]:
+            found, distance = self._trials(), min(1, abs(1 - self._share(probe)))
+            blur = 0.1 * distance * self.exact.misfit * (not self.log.is_precise)
             if self._promise(probe) > (
-                1.3 * max(1, found.best.misfit) if found.matches else 0.95 * self.exact.misfit
+                1.3 * max(1, found.best.misfit) + blur if found.matches else 0.95 * self.exact.misfit
             ):
                 break
-            self._follow(probe)
+            if self._steps_left > 0:
+                self._follow(probe)
 
     def _share(self, fit: Fit) -> float:
         """How much of this scheme's step error the log shows: 1 if all, 1/2 if half."""
@@ -142,7 +162,11 @@ class Search:
         if not share > 0:
             return min(fit.misfit, self.exact.misfit)
         share = min(share, fit.hypothesis.count**fit.hypothesis.scheme.order)
-        return replace(fit, residual=(1 - share) * self.exact.residual + share * fit.residual).misfit
+        if fit not in self._promises:
+            self._promises[fit] = replace(
+                fit, residual=(1 - share) * self.exact.residual + share * fit.residual
+            ).misfit
+        return self._promises[fit]
 
     def _follow(self, fit: Fit) -> None:
         """Step error goes as a power of the step, so the share of it that shows tells the step."""
@@ -171,5 +195,5 @@ class Search:
         count, stride, span = fit.hypothesis.count, self.log.stride, self.log.span
         plain = {round(span / step) for step in _FAVOURITES if abs(span / step - round(span / step)) < 1e-6}
         for other in {count - stride, count + stride, *plain}:
-            if 0.45 * count < other < 2.2 * count:
+            if 0.45 * count < other < 2.2 * count and (other in plain or count < 12 * stride):
                 self._fit(fit.hypothesis.scheme, other)

@@ -16,7 +16,7 @@ from mechsym.validate.smoother import smooth
 
 NEGLIGIBLE = 3e-6
 """A value typed with six digits is off by up to this fraction, which is no fault."""
-_NODES = (6, 8, 12, 16, 24)
+_NODES = ((2, 3, 5), (4, 6, 9, 13), (6, 8, 12, 16, 24), (12, 16, 24, 32, 48, 64))
 _HALF_STEP = math.sqrt(3)
 _MOST_PASSES = 10
 
@@ -40,24 +40,39 @@ class Hypothesis:
             return march
         return self.physics.distortion(march, flow.values[self.physics.knobs[0].symbol])
 
+    def nodes(self, log: Log) -> tuple[int, ...]:
+        """The counts of steps that are really taken.
+
+        Very many steps would be slow. Their result is a smooth function of h, which a few coarser runs fix.
+        """
+        turn, finest = (
+            log.pace * log.span,
+            ((log.noise.mean(axis=1) + log.leeway) / log.scale)[log.observed].min(),
+        )
+        if self.scheme is not EXACT and not self.scheme.carries:
+            for nodes in _NODES:
+                error = turn / self.count * math.prod(turn / node for node in nodes)
+                if self.count > sum(nodes) and (
+                    error < finest / 30 or (nodes is _NODES[-1] and self.count > 500)
+                ):
+                    return nodes
+        return (self.count,)
+
     def advance(self, log: Log, y: Array, settings: Any = None) -> Array:
         """States at the start of each link, carried to its end."""
-        t, count = log.t[log.links], self.count
-        smooth_in_h = count > 1000 or (count > sum(_NODES) and log.pace * log.span < 0.2)
-        if self.scheme is EXACT or self.scheme.carries or not smooth_in_h:
+
+        def stepped(hypothesis: Hypothesis, count: int) -> Array:
             counts = log.counts(count)
-            return self.march(settings)(t, y, log.spans / counts, counts)
-        # Very many steps would be slow. Their result is a smooth function of h, which a few coarser runs fix.
-        exact = Hypothesis(self.physics, EXACT, 2).advance(log, y, settings)
+            return hypothesis.march(settings)(log.t[log.links], y, log.spans / counts, counts)
+
+        nodes, count = self.nodes(log), self.count
+        if len(nodes) == 1:
+            return stepped(self, count)
+        exact = stepped(replace(self, scheme=EXACT), math.ceil(len(nodes) * log.pace * log.span))
         total = exact.copy()
-        for node in _NODES:
-            others = ((1 / count - 1 / other) / (1 / node - 1 / other) for other in _NODES if other != node)
-            total += (
-                node
-                / count
-                * math.prod(others)
-                * (replace(self, count=node).advance(log, y, settings) - exact)
-            )
+        for node in nodes:
+            others = ((1 / count - 1 / other) / (1 / node - 1 / other) for other in nodes if other != node)
+            total += node / count * math.prod(others) * (stepped(self, node) - exact)
         return total
 
     def whole_state(self, t: Any, y: Array) -> Array:
@@ -97,7 +112,7 @@ class Fit:
         chance = len(self.log.t) ** -0.5
         if not self.log.is_scattered:
             excess = np.maximum(np.abs(self.residual) - _HALF_STEP, 0)
-            return bool(excess.max() < 2.5 and np.sqrt(np.square(excess).mean(axis=1)).max() < 0.05 + chance)
+            return bool(excess.max() < 2.5 and np.sqrt(np.square(excess).mean(axis=1)).max() < 0.1 + chance)
         power = np.square(self.residual).mean(axis=1)
         echo = (self.residual[:, 1:] * self.residual[:, :-1]).mean(axis=1) / np.maximum(power, 0.3)
         return bool(power.max() < 1.6 + 10 * chance and echo.max() < 0.05 + 3.5 * chance)

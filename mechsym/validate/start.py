@@ -90,7 +90,7 @@ class Start:
         pin = self.pin(fit.hypothesis) if fit.reproduces else None
         expected = self.arrival if pin is None else pin
         offset = np.nan_to_num(self._first(fit) - expected)
-        sizes = np.abs(offset) / self.log.scale
+        sizes = np.abs(offset) / self.log.usual_rate
         wrong = sizes > 0.05 * sizes.max() if certain else self._missed(fit)
         if not wrong.any():
             return []

@@ -106,6 +106,13 @@ def _reshapings(editor: Editor, node: Expr, where: str, rewritten: Rewritten) ->
     if varies and (isinstance(node, Abs) or (node.is_Pow and node.exp.is_number)):
         base, power = (node.args[0], sympy.S.One) if isinstance(node, Abs) else node.args
         yield _power(editor, rewritten, node, base, power, f"{text(node)}{where}")
+    if varies and node.is_Pow and node.exp.is_Integer and node.exp > 1:
+        for other in (node / node.base, node * node.base):
+            yield _fixed(
+                editor,
+                rewritten(other),
+                Meaning("wrong-term", f"The log has {text(other)} in place of {text(node)}{where}.", 1.5),
+            )
     if varies and node.is_Pow and node.exp.is_negative and node.base.is_Add:
         size = float(editor.log.magnitude[: editor.log.positions or None].max()) ** 2
         yield Edit(

@@ -144,6 +144,8 @@ def rank(header: Header, variable: str, names: Sequence[set[str]]) -> int | None
         plain = all(len(word) > 2 and word not in _OTHER_QUANTITIES for word in others if not word.isdigit())
         if start < end and plain and not "".join(others).isdigit() and not (start and end < len(words)):
             for place, keys in enumerate(names, 1 + len(names)):
-                if "".join(words[start:end]) in keys - COUNTERS:
+                if (key := "".join(words[start:end])) in keys - COUNTERS and (
+                    len(key) > 1 or key == _key(variable)
+                ):
                     return place
     return None
