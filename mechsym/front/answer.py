@@ -2,29 +2,28 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
 import sympy
-from sympy import Basic, Expr, Symbol
+from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
 from mechsym.errors import MechsymError, suggestion
+from mechsym.front.layout import lines_of
 from mechsym.model.result import Result, inline
 from mechsym.model.setup import Setup
 from mechsym.model.steps import Step
 from mechsym.notation import parse, units
 from mechsym.notation.dimension import NUMBER, Dimension
-from mechsym.notation.display import Displayed, Line, line
-from mechsym.notation.printing import Chain, Measure, number_text, text
+from mechsym.notation.display import Displayed, Line
+from mechsym.notation.printing import text
 from mechsym.notation.symbols import TIME
 from mechsym.solve import revising
 from mechsym.solve.numbers import Numbers
 from mechsym.solve.revising import Again, Found, dimension_in
-from mechsym.solve.working import needed_definitions
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -64,15 +63,15 @@ class Answer(Displayed):
         return str(self.dimension or "")
 
     @cached_property
-    def _numbers(self) -> Numbers:
+    def numbers(self) -> Numbers:
         start = {**self.setup.start, TIME: sympy.S.Zero} if self.at_start else {}
         return Numbers(self.setup.values, (*start.items(), *self.result.definitions))
 
     def __float__(self) -> float:
-        value = self._numbers(self.result.form)
+        value = self.numbers(self.result.form)
         if value is not None:
             return float(value)
-        label, lacking = text(self.result.label), self._numbers.lacking(self.result.form)
+        label, lacking = text(self.result.label), self.numbers.lacking(self.result.form)
         self.setup.require(f"A number for {label}", *lacking, sympy.S.Zero)
         if not lacking:
             raise MechsymError(
@@ -154,59 +153,7 @@ class Answer(Displayed):
         return symbol
 
     def lines(self) -> Iterator[Line]:
-        result, shown = self.result, self._shown
-        if isinstance(result.form, sympy.Tuple):
-            yield from (line(Chain(pair)) for pair in zip(result.label, result.form, strict=True))
-        elif isinstance(result.form, sympy.Piecewise):
-            for arm, condition in result.form.args:
-                scope = ["  otherwise"] if condition is sympy.true else ["  for ", shown(condition)]
-                yield line(Chain([result.label, shown(arm)]), *scope)
-        else:
-            yield line(*self._stated(result.label, result.form, self.dimension))
-        open_conditions = self._open_conditions()
-        for index, words in enumerate(self._glossary(result.form, *open_conditions)):
-            yield line("where " if index == 0 else "and ", *words, indent=1)
-        if open_conditions:
-            yield line("if ", *[word for c in open_conditions for word in (shown(c), " and ")][:-1], indent=1)
-
-    def _shown(self, expr: Basic) -> Basic:
-        """Without units, a value that was put in stands as a number."""
-        setup = self.setup
-        return (
-            expr
-            if setup.labels_numbers
-            else expr.xreplace({name: setup.values[name] for name in setup.labels})
-        )
-
-    def _stated(self, label: Expr, form: Expr, dimension: Dimension | None) -> list[Any]:
-        value, form = self._numbers(form), self._shown(form)
-        if value is None or not math.isfinite(value):
-            return [Chain([label, form])]
-        is_plain = (
-            form == label
-            or form.is_Float
-            or (form.is_Rational and (form.q == 1 or 10**6 % form.q == 0 or form.q > 99))
-        )
-        chain = Chain([label, *([] if is_plain else [form]), Measure(float(value), dimension)])
-        is_angle = dimension == NUMBER and dimension.angular and value
-        return [chain, f" = {number_text(math.degrees(value))}°"] if is_angle else [chain]
-
-    def _glossary(self, *formulas: Basic) -> Iterator[list[Any]]:
-        definitions = needed_definitions(self.result.definitions, *formulas)
-        for name, meaning in definitions:
-            yield self._stated(name, meaning, dimension_in(Result(name, meaning, definitions), self.setup))
-        used = {
-            name
-            for part in (*formulas, *dict(definitions).values())
-            for name in self._shown(part).free_symbols
-        }
-        for name in sorted(used & self.setup.labels, key=str):
-            yield self._stated(name, name, self.setup.dimensions.get(name))
-
-    def _open_conditions(self) -> list[Boolean]:
-        """Those that the values do not settle, and that say more than that a parameter is positive."""
-        undecided = (c for c in self.result.conditions if self._numbers.holds(c) is None)
-        return [c for c in undecided if self.setup.holds(inline(c, self.result.definitions)) is None]
+        return lines_of([self])
 
 
 def _after(again: Again, change: Callable[[Setup, Result], Found], setup: Setup) -> Found:

@@ -1,15 +1,35 @@
 """A question put to a system."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 
+from mechsym.derive.conservation import conserved
+from mechsym.errors import NoClosedForm
 from mechsym.front.answer import Answer
 from mechsym.model.question import Question
 from mechsym.model.setup import Setup
 from mechsym.solve.ask import answer
 
 
+@contextmanager
+def offering_what_is_known(setup: Setup) -> Iterator[None]:
+    """Adds to a NoClosedForm what can be said instead."""
+    try:
+        yield
+    except NoClosedForm as refusal:
+        from mechsym.solve.known import known_instead
+
+        known = [
+            Answer(result, setup, at_start=result in setup.memo.get(conserved, {}).values())
+            for result in known_instead(setup)
+        ]
+        raise NoClosedForm(refusal.reason, known) from None
+
+
 def ask(setup: Setup, question: Question) -> Answer:
-    setup, result = answer(setup, question)
+    with offering_what_is_known(setup):
+        setup, result = answer(setup, question)
     # The setup now has the question's own values, which later ones must be able to replace.
     return Answer(result, setup, partial(answer, question=replace(question, given={}, starting={})))

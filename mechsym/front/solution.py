@@ -12,7 +12,9 @@ from sympy.logic.boolalg import Boolean
 
 from mechsym.errors import MechsymError
 from mechsym.front.answer import Answer
-from mechsym.front.asking import ask
+from mechsym.front.asking import ask, offering_what_is_known
+from mechsym.front.layout import lines_of
+from mechsym.front.plotting import Plottable, formula_track
 from mechsym.front.samples import Sample
 from mechsym.model.question import Question
 from mechsym.model.setup import Setup
@@ -29,11 +31,12 @@ from mechsym.solve.stepped import difference
 
 
 def solve(setup: Setup) -> Solution:
-    return Solution(course(setup))
+    with offering_what_is_known(setup):
+        return Solution(course(setup))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Solution(Displayed):
+class Solution(Displayed, Plottable):
     """`solution["x"]` is an Answer in t, for a coordinate, an output or any formula in them."""
 
     course: Course
@@ -111,6 +114,8 @@ class Solution(Displayed):
         """The times worth showing."""
         return 0.0, worth_showing(self.course)
 
+    _track = formula_track
+
     def difference(self, until: Any = None) -> float:
         """The largest difference from the stepper, as a fraction of the motion's size."""
         return difference(self.setup, self.course.only.values, self.span[1] if until is None else until)
@@ -120,8 +125,8 @@ class Solution(Displayed):
             yield from self.cases.lines()  # type: ignore[attr-defined]
             return
         if self.regime:
-            yield line(self.regime[0].upper() + self.regime[1:], ":")
-        yield from _together([self[name] for name in self.keys()], bool(self.regime))
+            yield line(self.regime, ":")
+        yield from lines_of([self[name] for name in self.keys()], bool(self.regime))
 
 
 class Moment(Displayed, Mapping[str, Answer]):
@@ -146,16 +151,4 @@ class Moment(Displayed, Mapping[str, Answer]):
         return len(self._names)
 
     def lines(self) -> Iterator[Line]:
-        return _together(list(self.values()))
-
-
-def _together(answers: list[Answer], indent: int = 0) -> Iterator[Line]:
-    """The answers one under another, and then what they rest on, each thing once."""
-    lines = [each for answer in answers for each in answer.lines()]
-    yield from (Line(each.words, indent) for each in lines if not each.indent)
-    notes = [each.words for each in lines if each.indent]
-    names = dict.fromkeys(words[1:] for words in notes if words[0] != "if ")
-    yield from (line("and " if n else "where ", *words, indent=indent + 1) for n, words in enumerate(names))
-    conditions = dict.fromkeys(word for words in notes if words[0] == "if " for word in words[1::2])
-    if conditions:
-        yield line("if ", *[word for c in conditions for word in (c, " and ")][:-1], indent=indent + 1)
+        return lines_of(list(self.values()))

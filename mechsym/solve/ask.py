@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from sympy import S, Symbol
+from sympy import Piecewise, S, Symbol
 
 from mechsym.errors import MechsymError, suggestion
 from mechsym.model.binding import by_name, rebind
@@ -14,7 +14,7 @@ from mechsym.model.result import Result, inline
 from mechsym.model.setup import Setup
 from mechsym.model.steps import sequence, step
 from mechsym.notation import parse
-from mechsym.notation.symbols import equation
+from mechsym.notation.symbols import equation, symbol
 from mechsym.numeric.methods import method_named
 from mechsym.solve import inverse, limits
 from mechsym.solve.course import course
@@ -22,8 +22,9 @@ from mechsym.solve.measuring import along_path, at_moment, in_general
 from mechsym.solve.one_step import by_method, order_of
 from mechsym.solve.quantities import MOMENTS, QUANTITIES
 from mechsym.solve.quantities.stated import fact, fact_names
-from mechsym.solve.revising import Found, dimension_in, read_labelled
+from mechsym.solve.revising import Found, concluded, dimension_in, read_labelled, substituted
 from mechsym.solve.sought import Sought, in_symbols, output_names, read_moment, sought, spelling
+from mechsym.solve.tidy import shorten
 
 _ALTERNATIVES = ("against", "maximise", "minimise", "such_that")
 
@@ -33,6 +34,7 @@ def answer(setup: Setup, question: Question) -> Found:
     setup = _with_values(setup, question)
     core = partial(_core, question=question)
     setup, result = core(setup)
+    result = _without_zeros(result, setup, question)
     if question.limit:
         name, target = limits.split_arrow(question.limit)
         setup, result = limits.limit(setup, result, _known(setup, name), target, core)
@@ -62,6 +64,20 @@ def _with_values(setup: Setup, question: Question) -> Setup:
     if isinstance(question.step, str) and question.step.isidentifier():
         names.add(parse.name(question.step).name)
     return rebind(_mentioning(setup, names), question.given, question.starting)
+
+
+def _without_zeros(result: Result, setup: Setup, question: Question) -> Result:
+    """What the question itself sets to zero leaves the formula, unless it stands in a denominator."""
+    zeros = {name: S.Zero for name in map(symbol, by_name(question.given)) if setup.values.get(name) == 0}
+    if (
+        not result.formula.has(*zeros)
+        or result.form.has(Piecewise)
+        or substituted(result, zeros).formula.has(S.NaN, S.ComplexInfinity)
+    ):
+        return result
+    conditions = (*result.conditions, *(equation(*pair) for pair in zeros.items()))
+    simpler = replace(substituted(result, zeros), conditions=conditions, definitions=result.definitions)
+    return concluded(simpler, result.label, shorten(simpler.form), "With ", *conditions[-1:], ",")
 
 
 def _mentioning(setup: Setup, names: set[str]) -> Setup:

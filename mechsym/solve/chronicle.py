@@ -111,7 +111,8 @@ class Chronicle:
             for name in dict.fromkeys([begins, *start.values()])
             if name in definitions
         ]
-        words: list[str | Basic] = [f"Phase {index + 1}: {pattern.phase.description}."]
+        heading = f"Phase {index + 1}" if self.itinerary.has(1) else "Throughout the motion"
+        words: list[str | Basic] = [f"{heading}: {pattern.phase.description}."]
         if index:
             listed = [word for pair in start.items() for word in (equation(*pair), ", ")][:-1]
             words += [" Measure ", TIME, " afresh from the time ", begins, ", when ", *listed, "."]
@@ -152,7 +153,10 @@ class Chronicle:
         known = next((name for name, same in self.ledger.definitions.items() if same == meaning), None)
         if known is not None or ((meaning.is_Atom or (-meaning).is_Atom) and not meaning.is_Float):
             return known or meaning
-        name = fresh(preferred, {*self.ledger.setup.symbols, *self.ledger.definitions})
+        name = fresh(
+            (preferred, preferred.replace("_", "_j") if preferred[-1].isdigit() else preferred),
+            {*self.ledger.setup.symbols, *self.ledger.definitions},
+        )
         self.ledger.define(name, meaning)
         self._lengths[name] = self._length(meaning)
         return name
@@ -160,12 +164,16 @@ class Chronicle:
     def _length(self, expr: Expr) -> int:
         return size(expr) + sum(self._lengths.get(part, 0) for part in sympy.preorder_traversal(expr))
 
-    def require(self, conditions: Iterable[Boolean]) -> None:
+    def require(self, conditions: Iterable[Boolean], ledger: Ledger | None = None) -> None:
+        ledger = ledger or self.ledger
         for condition in conditions:
-            self.ledger.require(condition, simplify=bool(self.ledger.setup.missing()))
+            if condition.has(sympy.Float) or ledger.numbers.holds(condition) is False:
+                self.tie(ledger)  # It was about a stage's rounded start, and says nothing of other values.
+            else:
+                ledger.require(condition, simplify=bool(ledger.setup.missing()))
 
-    def tie(self) -> None:
-        self.ledger.tie(
+    def tie(self, ledger: Ledger | None = None) -> None:
+        (ledger or self.ledger).tie(
             sympy.Tuple(*self.itinerary.setup.model.parameters, *self.itinerary.setup.start.values())
         )
 
@@ -174,8 +182,7 @@ class Chronicle:
         names = self.adopt(result.definitions, page.names)
         ledger = self.ledger.copy()
         ledger.conditions = dict.fromkeys(page.conditions)
-        for condition in result.conditions:
-            ledger.require(condition.xreplace(names), simplify=bool(ledger.setup.missing()))
+        self.require((condition.xreplace(names) for condition in result.conditions), ledger)
         form = result.form.xreplace(names)
         form = min(form, ledger.tidy(form), key=ledger.cost)
         derivation = sequence(*renamed([result.derivation], names))

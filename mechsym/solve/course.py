@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 import numpy as np
-from sympy import Expr, Symbol
+from sympy import Expr, Ne, Symbol
 from sympy.logic.boolalg import Boolean
 
 from mechsym.errors import NoClosedForm, NoEvent
@@ -16,7 +16,7 @@ from mechsym.model.setup import Setup
 from mechsym.model.steps import sequence, step
 from mechsym.notation.printing import number_text, text
 from mechsym.notation.symbols import TIME, equation
-from mechsym.solve.engine import motions
+from mechsym.solve.engine import unchecked
 from mechsym.solve.evaluate import evaluator, value
 from mechsym.solve.events.first import BeyondSearch, holds_from_start
 from mechsym.solve.joined import joined_cases
@@ -24,6 +24,7 @@ from mechsym.solve.ledger import Ledger
 from mechsym.solve.moments import Stretch, ended_error
 from mechsym.solve.motion import Motion
 from mechsym.solve.regimes import combined, in_each_regime
+from mechsym.solve.verify import checked
 from mechsym.solve.working import needed_definitions
 
 _MOST_KEPT = 8
@@ -139,7 +140,8 @@ class Course:
             reserved = setup.statement.mentioned | {name.name for name in condition.free_symbols}
             setup = replace(setup, statement=replace(setup.statement, mentioned=reserved))
             return course(setup).when(condition, setup)
-        positive = [name > 0 for name in setup.assumed_positive([condition])]
+        # Naming a symbol in a condition gets it a sample value.
+        positive = [Ne(name, 0) if name in setup.unstated else name > 0 for name in setup.missing(condition)]
         outcomes = [
             outcome
             for case in self.cases
@@ -193,15 +195,16 @@ def course(setup: Setup) -> Course:
         if len(known) >= _MOST_KEPT:
             del known[next(iter(known))]
         known[key] = _solved(setup)
-    if isinstance(known[key], NoClosedForm):
-        raise NoClosedForm(known[key].reason, known[key].known)
+    if isinstance(known[key], str):
+        raise NoClosedForm(known[key])
     return Course(setup, known[key])
 
 
-def _solved(setup: Setup) -> tuple[Case, ...] | NoClosedForm:
+def _solved(setup: Setup) -> tuple[Case, ...] | str:
+    """The cases, or the reason why there are none."""
     try:
         if setup.model.is_smooth:
-            return tuple(SmoothCase(motion, setup) for motion in motions(setup))
+            return tuple(SmoothCase(motion, setup) for motion in checked(unchecked(setup), setup))
         return tuple(joined_cases(setup))
     except NoClosedForm as refusal:
-        return refusal.with_traceback(None)
+        return refusal.reason

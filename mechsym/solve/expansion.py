@@ -55,7 +55,7 @@ def _first_root(zero: Expr, small: Symbol, order: int, ledger: Ledger) -> Expr:
 def _launch_root(lambert: Expr) -> Expr | None:
     """The s of W(s exp s)."""
     for growth in lambert.args[0].atoms(sympy.exp):
-        if shorten(lambert.args[0] / growth - growth.args[0]) == 0:
+        if shorten(lambert.args[0].xreplace({growth: S.One}) - growth.args[0]) == 0:
             return growth.args[0]
     return None
 

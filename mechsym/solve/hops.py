@@ -9,7 +9,8 @@ from sympy import Expr, S, Symbol, floor, log
 
 from mechsym.model.result import inline
 from mechsym.model.setup import Setup
-from mechsym.model.steps import step
+from mechsym.model.steps import sequence, step
+from mechsym.notation.dimension import DURATION
 from mechsym.notation.symbols import TIME, equation, fresh
 from mechsym.solve.ledger import Ledger
 from mechsym.solve.moments import Stretch
@@ -78,6 +79,11 @@ def hopping(
     motion = replace(
         single, state=state, steps=(*single.steps, pattern.ending, summing), definitions=definitions
     )
+    if total is None:
+        period = ledger.result(
+            fresh(("T", "P"), taken), hops.duration, sequence(*motion.steps), DURATION, "period"
+        )
+        motion = replace(motion, period=period)
     summed = replace(pattern, stretch=replace(hops.single, motion=motion), definitions=definitions, hops=hops)
     summed = replace(summed, conditions=tuple(ledger.conditions), guard=None, duration=total, final=None)
     if total is None:

@@ -36,6 +36,9 @@ from mechsym.solve.working import at_start
 
 MOST_SEARCHED = 400
 _SOLVED_AT_ONCE = 12
+_KINDS_AT_ONCE = 4
+_KINDS_WRITTEN = 8
+_WRITTEN_WITHOUT_VALUES = 3
 _SEARCHED_BY_ALGEBRA = 8
 _CHECKED = 5
 _INSIDE = 0.37
@@ -56,7 +59,7 @@ def joined_cases(setup: Setup) -> list[JoinedCase]:
 class JoinedCase:
     def __init__(self, setup: Setup, witness: Setup) -> None:
         self.setup, self.itinerary = setup, Itinerary(setup, witness)
-        self.itinerary.has(_SOLVED_AT_ONCE)
+        self.itinerary.first(_SOLVED_AT_ONCE, _KINDS_AT_ONCE)
         self.chronicle = Chronicle(self.itinerary, setup)
         self._check()
 
@@ -88,9 +91,9 @@ class JoinedCase:
     @cached_property
     def shown(self) -> list[Stage]:
         """The stages that the formula covers."""
-        most = _SOLVED_AT_ONCE if self.setup.missing() else MOST_WRITTEN
-        self.itinerary.has(most)
-        return self.itinerary.stages[:most]
+        return self.itinerary.first(
+            _WRITTEN_WITHOUT_VALUES if self.setup.missing() else MOST_WRITTEN, _KINDS_WRITTEN
+        )
 
     @cached_property
     def _ends(self) -> list[Expr | None]:
@@ -110,7 +113,7 @@ class JoinedCase:
             change = value.xreplace(last.names) - opening.stage.pattern.start[name].xreplace(opening.names)
             chronicle.require([equation(ledger.tidy(change), S.Zero)])
         label, period = (
-            fresh("T", {*self.setup.symbols, *ledger.definitions}),
+            fresh(("T", "tau"), {*self.setup.symbols, *ledger.definitions}),
             ledger.tidy(self._ends[-1] - opening.begins),
         )
         repeat = step(
@@ -126,6 +129,9 @@ class JoinedCase:
         period, pages = self._period, [self.chronicle.page(index) for index in range(len(self.shown))]
         last, chronicle = pages[-1], self.chronicle
         steps = period.derivation if period else chronicle.steps(len(pages) - 1, finished=True)
+        if self.itinerary.has(len(pages)):
+            more = "More phases follow, which the formula leaves out: with values, .at(t) and .when(...) reach them."
+            steps = sequence(*steps.children, step(more))
         facts = {
             meaning: (fact, page)
             for page in pages
@@ -133,7 +139,8 @@ class JoinedCase:
         }
         own_period = last.stage.pattern.stretch.motion.period if last.stage.pattern.duration is None else None
         return Motion(
-            _in_words([stage.pattern.phase.description for stage in self.shown]),
+            _in_words([stage.pattern.phase.description for stage in self.shown])
+            + (", and so on" if self.itinerary.has(len(pages)) else ""),
             {},
             steps.children,
             tuple(chronicle.ledger.definitions.items()),

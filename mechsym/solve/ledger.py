@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import combinations, product
 
 import sympy
-from sympy import Dummy, Expr, Mul, Symbol, pi
+from sympy import Dummy, Expr, Mul, Symbol, cos, pi, sin
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
+from sympy.simplify.fu import TR10i
 
 from mechsym.model.result import Definitions, Result, inline
 from mechsym.model.setup import Setup
@@ -65,6 +66,8 @@ class Ledger:
         """A named constant, unless the formula is as short as a name."""
         if size(meaning) <= 2 and not meaning.atoms(sympy.Lambda):
             return meaning
+        if known := [name for name, same in self.definitions.items() if same == meaning]:
+            return known[0]
         name = fresh(preferred, {*self.setup.symbols, *self.definitions})
         self.define(name, meaning)
         return name
@@ -117,7 +120,8 @@ class Ledger:
 
     def _record(self, expr: Expr, allowed: Signs) -> None:
         """Write down that the sign is among those allowed, leaving out whatever goes without saying."""
-        expr = expr.xreplace(self._phases)
+        if size(written := self._written_out(expr)) < _LARGEST_TO_TIDY / 2:
+            expr = written
         if not expr.free_symbols or (not expr.is_Symbol and self._possible(expr) <= allowed):
             return
         open_factors = []
@@ -193,17 +197,26 @@ class Ledger:
     def tidy(self, expr: Expr) -> Expr:
         """The shortest form, with the named constants or without."""
         forms = {expr: None, expr.xreplace(self._phases): None}
-        for name in reversed(self.definitions):
-            if expr.has(name) and size(expr) < _LARGEST_TO_TIDY:
-                expr = expr.xreplace({name: self.definitions[name]})
-        forms[expr] = None
+        forms[self._written_out(expr)] = None
         for form in list(forms):
             angles = [part.args[0] for part in form.atoms(sympy.sin, sympy.cos, sympy.sinh, sympy.cosh)]
-            if any(angle.has(*_INVERSES) or abs(angle.as_coeff_Mul()[0]) == 2 for angle in angles):
+            if any(angle.has(*_INVERSES) for angle in angles):
                 forms[sympy.expand_trig(form)] = None
         small = [form for form in forms if size(form) < _LARGEST_TO_TIDY]
         short = min(map(self._shortened, small), key=self.cost, default=next(iter(forms)))
-        return sympy.bottom_up(self._without_magnitudes(short), _without_minus)
+        short = self._without_magnitudes(short)
+        others = [self._without_magnitudes(self._shortened(form)) for form in _other_angles(short)]
+        short = min([short, *(_summed_angles(form) for form in (short, *others))], key=self.cost)
+        return sympy.bottom_up(short, _without_minus)
+
+    def _written_out(self, expr: Expr) -> Expr:
+        """Without the named constants, as far as it stays small."""
+        for name in reversed(self.definitions):
+            if name in expr.free_symbols:
+                if size(expr) >= _LARGEST_TO_TIDY:
+                    break
+                expr = expr.xreplace({name: self.definitions[name]})
+        return expr
 
     def cost(self, expr: Expr) -> float:
         """The marks on the page, those in the lines below counting for less."""
@@ -231,7 +244,9 @@ class Ledger:
 
     def _without_magnitudes(self, expr: Expr) -> Expr:
         def resolved(inner: Expr) -> Expr:
-            if self.numbers.sign(inner) is None or inner.free_symbols & self.setup.unstated:
+            if self.numbers.sign(inner) is None or inner.free_symbols & (
+                self.setup.unstated - self.setup.values.keys()
+            ):
                 return sympy.Abs(inner)
             return -inner if self.is_positive(-inner) else inner
 
@@ -240,11 +255,43 @@ class Ledger:
     def result(
         self, label: Expr, form: Expr, derivation: Step, dimension: Dimension | None = None, meaning: str = ""
     ) -> Result:
+        form = self.definitions.get(form, form)
         definitions = needed_definitions(tuple(self.definitions.items()), form, *self.conditions)
         return Result(label, form, definitions, tuple(self.conditions), derivation, dimension, meaning)
 
     def inlined(self, expr: Expr) -> Expr:
         return inline(expr, tuple(self.definitions.items()))
+
+
+def _other_angles(expr: Expr) -> Iterator[Expr]:
+    """The same with double angles opened, and then with the squares of half angles closed."""
+    angles = {part.args[0] for part in expr.atoms(sin, cos)}
+    if size(expr) > _LARGEST_TO_TIDY:
+        return
+    if tangents := [part for part in expr.atoms(sympy.tan) if not part.has(TIME)]:
+        yield expr.xreplace({part: sin(*part.args) / cos(*part.args) for part in tangents})
+    if doubles := {angle for angle in angles if angle / 2 in angles}:
+        opened = {sin(a): 2 * sin(a / 2) * cos(a / 2) for a in doubles} | {
+            cos(a): 1 - 2 * sin(a / 2) ** 2 for a in doubles
+        }
+        yield (expr := expr.xreplace(opened))
+    halves = [
+        p
+        for p in expr.atoms(sympy.Pow)
+        if p.exp == 2 and p.base.func in (sin, cos) and sympy.denom(p.base.args[0]) == 2
+    ]
+    if halves:
+        yield expr.xreplace(
+            {p: (1 + (1 if p.base.func == cos else -1) * cos(2 * p.base.args[0])) / 2 for p in halves}
+        )
+
+
+def _summed_angles(expr: Expr) -> Expr:
+    """cos α cos β + sin α sin β as cos(α - β)."""
+    is_worth_trying = (
+        len({part.args[0] for part in expr.atoms(sin, cos)}) == 2 and size(expr) < _LARGEST_TO_TIDY / 2
+    )
+    return min(expr, TR10i(expr), key=size) if is_worth_trying else expr
 
 
 def _growth(first: Expr, second: Expr) -> Expr | None:

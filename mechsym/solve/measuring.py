@@ -14,7 +14,10 @@ from mechsym.model.result import Result
 from mechsym.model.setup import Setup
 from mechsym.model.steps import sequence, step
 from mechsym.notation.symbols import TIME, equation, fresh
+from mechsym.solve.conserving import by_conservation
 from mechsym.solve.course import course
+from mechsym.solve.deadline import OutOfTime, within
+from mechsym.solve.joined import JoinedCase
 from mechsym.solve.ledger import Ledger
 from mechsym.solve.moments import in_state
 from mechsym.solve.patterns import note_why_it_begins
@@ -22,8 +25,10 @@ from mechsym.solve.regimes import combined, in_each_regime
 from mechsym.solve.revising import substituted
 from mechsym.solve.sought import Sought
 from mechsym.solve.stages import after_jumps
-from mechsym.solve.stepped import by_stepper, simulated
+from mechsym.solve.stepped import by_stepper, run_until, simulated
 from mechsym.solve.tidy import shorten
+
+_SECONDS_FOR_ALGEBRA = 1.5
 
 
 def in_general(setup: Setup, quantity: Sought) -> Result:
@@ -35,18 +40,31 @@ def in_general(setup: Setup, quantity: Sought) -> Result:
         "normal force",
         "tension",
     )
-    if model.is_smooth and is_force:
+    if is_force and _has_one_phase(setup):
         return quantity.found_by(partial(_in_first_phase, setup, at_start=False))
     if model.is_smooth and expr not in model.state and _never_changes(expr, setup):
         result = quantity.found_by(partial(_in_first_phase, setup, at_start=True))
         why = step("Its rate of change is zero along the motion, so it keeps its value at the start.")
         return replace(result, derivation=sequence(why, result.derivation))
     try:
-        return quantity.found_by(course(setup).formula)
+        result = quantity.found_by(course(setup).formula)
     except NoClosedForm:
         if quantity.label == expr and not is_force:
             raise
-        return quantity.found_by(partial(_in_first_phase, setup, at_start=False))
+        in_the_state = partial(_in_first_phase, at_start=False) if is_force else _as_it_stands
+        return quantity.found_by(partial(in_the_state, setup))
+    if result.formula.has(TIME) or not result.form.has(sympy.Abs):
+        return result
+    ledger = Ledger(setup, setup.values, result.definitions, result.conditions)
+    return replace(result, form=ledger.tidy(result.form), conditions=tuple(ledger.conditions))
+
+
+def _has_one_phase(setup: Setup) -> bool:
+    try:
+        cases = () if setup.model.is_smooth else course(setup).cases
+    except NoClosedForm:
+        return False
+    return not any(isinstance(case, JoinedCase) and case.itinerary.has(1) for case in cases)
 
 
 def _never_changes(expr: Expr, setup: Setup) -> bool:
@@ -64,17 +82,26 @@ def _as_it_stands(setup: Setup, expr: Expr, label: Expr) -> Result:
 
 
 def at_moment(setup: Setup, quantity: Sought, when: Boolean) -> Result:
+    return replace(_at_moment(setup, quantity, when), measures=(quantity.expr, when))
+
+
+def _at_moment(setup: Setup, quantity: Sought, when: Boolean) -> Result:
     """From the start, from the closed form, or failing that from the stepper."""
     if when in (equation(TIME, S.Zero), equation(S.Zero, TIME)):
         return quantity.found_by(partial(_in_first_phase, setup, at_start=True))
     try:
         return quantity.found_by(course(setup).when(when, setup).result)
     except NoClosedForm:
-        return quantity.found_by(
-            lambda expr, label: by_stepper(
-                setup, label, partial(simulated, setup, expr, when), "until ", when
-            )
-        )
+        return quantity.found_by(partial(_without_closed_form, setup, when))
+
+
+def _without_closed_form(setup: Setup, when: Boolean, expr: Expr, label: Expr) -> Result:
+    motion = run_until(setup, when)
+    try:
+        found = within(_SECONDS_FOR_ALGEBRA, by_conservation, setup, expr, label, when, motion)
+    except (OutOfTime, TooCoupled):
+        found = None
+    return found or by_stepper(setup, label, partial(simulated, setup, expr, when), "until ", when)
 
 
 def _in_first_phase(setup: Setup, expr: Expr, label: Expr, at_start: bool) -> Result:
@@ -129,13 +156,17 @@ def along_path(setup: Setup, quantity: Sought, coordinate: Sought) -> Result:
     times = (
         equation(each.label, case.formula(each.expr, each.label).form) for each in (coordinate, quantity)
     )
-    elimination = step(
-        "Solve the first of these for ",
-        TIME,
-        ", and put that into the second.",
-        show=[*times, equation(quantity.label, form)],
+    steps = sequence(
+        *case.motion.steps,
+        step("In terms of the time,", show=times),
+        step(
+            "Solve the first for ",
+            TIME,
+            ", and put that into the second.",
+            show=[equation(quantity.label, form)],
+        ),
     )
-    return replace(result, form=form, derivation=sequence(*case.motion.steps, elimination))
+    return replace(result, form=form, derivation=steps)
 
 
 def _closed(condition: Boolean, value: Symbol) -> Boolean:

@@ -142,9 +142,19 @@ class Moment:
             names = formula.free_symbols & {TIME, *self.stretch.state}
             form = ledger.tidy(formula.xreplace({name: self.value(name, ledger) for name in names}))
         form = self._checked(form, plain, ledger)
-        if size(form) > _LONGEST_REPEATED and 0.6 * size(form) > size(timed) + 0.4 * size(self.elapsed):
-            return timed.xreplace({TIME: ledger.name(("t_1", "t_f"), self.elapsed)})
-        return form
+        if size(form) <= _LONGEST_REPEATED:
+            return form
+        trial = ledger.copy()
+        is_shorter = trial.cost(self._by_names(formula, trial)) < 0.8 * ledger.cost(form)
+        return self._by_names(formula, ledger) if is_shorter else form
+
+    def _by_names(self, formula: Expr, ledger: Ledger) -> Expr:
+        """With a name for the time, and for each name in the motion that varies with it."""
+        names = {TIME: ledger.name(("t_1", "t_f"), self.elapsed)}
+        for name, meaning in self.stretch.varying:
+            names[name] = ledger.name(name.name, meaning.xreplace(names))
+        timed = formula.xreplace({**self.stretch.motion.state, TIME: self.stretch.begins + TIME})
+        return timed.xreplace(names)
 
     @staticmethod
     def _checked(form: Expr, plain: Expr, ledger: Ledger) -> Expr:
@@ -166,13 +176,8 @@ class Moment:
 
         steps = [self.derivation]
         if expr == TIME or not self.is_stated:
-            steps.append(self._time_step(time, tuple(defining(time))))
+            steps.append(step("The time is", show=[equation(TIME, time), *defining(time)]))
         if expr != TIME:
-            words = "Put this time into " if not self.is_stated else f"Put the time into "
             shown = [equation(label, form), *(line for line in defining(form) if line not in defining(time))]
-            steps.append(step(words, label, ".", show=shown))
+            steps.append(step("Put the time into ", label, ".", show=shown))
         return ledger.result(label, form, sequence(*steps))
-
-    @staticmethod
-    def _time_step(time: Expr, definitions: tuple[Basic, ...]) -> Step:
-        return step("The time is", show=[equation(TIME, time), *definitions])

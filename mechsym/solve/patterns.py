@@ -11,13 +11,14 @@ from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
 
 from mechsym.errors import NoClosedForm
+from mechsym.model.model import Model
 from mechsym.model.phase import HELD, Guard, Phase, phase_of
 from mechsym.model.result import Definitions
 from mechsym.model.setup import Setup
 from mechsym.model.steps import Step, sequence, step
 from mechsym.model.traversal import rewritten
 from mechsym.notation.symbols import TIME, equation
-from mechsym.solve.engine import motions
+from mechsym.solve.engine import unchecked
 from mechsym.solve.events.algebra import Crossing, first_of
 from mechsym.solve.events.first import BeyondSearch, first_zero
 from mechsym.solve.events.search import is_negligible
@@ -25,6 +26,7 @@ from mechsym.solve.ledger import Ledger
 from mechsym.solve.moments import Moment, Stretch, fixed_by, in_state
 from mechsym.solve.motion import Motion
 from mechsym.solve.numbers import Numbers
+from mechsym.solve.verify import checked
 from mechsym.solve.working import Unsolved, at_start
 
 if TYPE_CHECKING:
@@ -50,9 +52,12 @@ class Pattern:
 
     @cached_property
     def is_autonomous(self) -> bool:
-        model = self.phase.model
-        formulas = (*model.rates, *model.force, *sum(model.mass, ()), *(c.expr for c in model.constraints))
-        return not any(formula.has(TIME) for formula in (*formulas, *(g.expr for g in self.phase.guards)))
+        return not (_holds_time(self.phase.model) or any(guard.expr.has(TIME) for guard in self.phase.guards))
+
+
+def _holds_time(model: Model) -> bool:
+    formulas = (*model.rates, *model.force, *sum(model.mass, ()), *(c.expr for c in model.constraints))
+    return any(formula.has(TIME) for formula in formulas)
 
 
 def solved_pattern(
@@ -61,7 +66,13 @@ def solved_pattern(
     """`setup` has values for the start's symbols. A `similar` pattern lends its motion if that still holds."""
     stretch = Stretch(_motion(phase, start, begins, setup, similar), phase.model, begins)
     motion = stretch.motion
-    ledger = Ledger(setup, setup.values, stretch.constants, motion.conditions)
+    # The start's own symbols may have either sign next time.
+    general = replace(
+        setup,
+        unstated=setup.unstated
+        | (set(start.values()) & setup.values.keys() - setup.model.all_parameters - _in_start(setup)),
+    )
+    ledger = Ledger(general, setup.values, stretch.constants, motion.conditions)
     try:
         note_why_it_begins(phase, {**start, TIME: begins}, ledger)
         guard, crossing = _first_guard(phase, stretch, ledger)
@@ -71,14 +82,18 @@ def solved_pattern(
         ) from None
     pattern = Pattern(phase, start, stretch, motion.definitions, (), motion.ends)
     if guard and crossing:
-        ended = equation(guard.expr, S.Zero)
+        ended = equation(-guard.expr if guard.expr.could_extract_minus_sign() else guard.expr, S.Zero)
         moment = Moment(stretch, ledger, crossing, sequence(), fixed_by(ended, phase.model))
         final = {name: moment.value(name, ledger) for name in phase.model.state}
         words = ("The phase ends when ", guard.description, ".")
-        ending = step(*words, show=[stretch.on_clock(ended)], work=crossing.steps)
+        ending = step(*words, show=[ended, stretch.on_clock(ended)], work=crossing.steps)
         pattern = replace(pattern, duration=moment.elapsed, final=final, guard=guard, ending=ending)
     definitions = tuple({**dict(motion.definitions), **ledger.definitions}.items())
     return replace(pattern, definitions=definitions, conditions=tuple(ledger.conditions))
+
+
+def _in_start(setup: Setup) -> set[Symbol]:
+    return {name for formula in setup.start.values() for name in formula.free_symbols}
 
 
 def _motion(
@@ -87,10 +102,11 @@ def _motion(
     for motion in (pattern.stretch.motion for pattern in similar):
         if all(map(Numbers(setup.values, motion.definitions).holds, motion.conditions)):
             return motion
-    model = (
-        phase.model if begins == 0 else rewritten(phase.model, lambda f: f.xreplace({TIME: begins + TIME}))
-    )
-    return motions(replace(setup, model=model, start=start, unstated=frozenset(), dimensions={}))[0]
+    model = phase.model
+    if begins != 0 and _holds_time(model):
+        model = rewritten(model, lambda formula: formula.xreplace({TIME: begins + TIME}))
+    alone = replace(setup, model=model, start=start, unstated=frozenset(), dimensions={})
+    return checked(unchecked(alone), alone)[0]
 
 
 def _first_guard(phase: Phase, stretch: Stretch, ledger: Ledger) -> tuple[Guard | None, Crossing | None]:

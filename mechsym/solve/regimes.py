@@ -4,19 +4,26 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
+import numpy as np
 import sympy
 from sympy import Expr, Symbol
+from sympy.core.function import AppliedUndef
+from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
-from mechsym.model.result import Result, inline
+from mechsym.model.result import Definitions, Result, inline
 from mechsym.model.setup import Setup
 from mechsym.model.steps import sequence, step
 from mechsym.notation.special import Root
-from mechsym.notation.symbols import fresh
+from mechsym.notation.special.precise import COMPARISONS
+from mechsym.notation.symbols import TIME, fresh
+from mechsym.solve.evaluate import vectorised
 from mechsym.solve.ledger import Ledger
 from mechsym.solve.samples import sample
+from mechsym.solve.tidy import size
 
 MOST_REGIMES = 8
+_DRAWS = 2000
 Outcome = TypeVar("Outcome")
 
 
@@ -24,7 +31,7 @@ def in_each_regime(
     setup: Setup, conditions: Iterable[Boolean], work: Callable[[Setup], tuple[Outcome, Ledger]]
 ) -> Iterator[Outcome]:
     """Do the work at sample values, then at values that break the conditions it wrote down, and so on."""
-    wanted = list(conditions)
+    wanted = [*conditions, *_as_in_books(setup)]
     for seed in range(MOST_REGIMES):
         witness = sample(setup, wanted, seed)
         if witness is None:
@@ -38,9 +45,64 @@ def in_each_regime(
         wanted.append(sympy.Not(sympy.And(*open_), evaluate=False))
 
 
+def _as_in_books(setup: Setup) -> Iterator[Boolean]:
+    """Where no value says otherwise, regimes are sought among acute slopes and bounces that lose energy."""
+    model = setup.model
+    formulas = sympy.Tuple(
+        *model.force, *(wall.gap for wall in model.walls), *(f.kinetic for f in model.frictions)
+    )
+    angles = {part.args[0] for part in formulas.atoms(sympy.sin, sympy.cos, sympy.tan)}
+    for name in setup.missing():
+        if name in angles:
+            yield name < sympy.pi / 2
+        elif any(wall.restitution == name for wall in model.walls):
+            yield name < 1
+
+
 def is_evident(condition: Boolean, setup: Setup) -> bool:
     """Whether it says no more than that the parameters without values are positive."""
     return not condition.has(Root) and setup.holds(condition) is True
+
+
+def is_tied(result: Result) -> bool:
+    """Whether it rests on numerical work, and so holds only for the values that were given."""
+    pinned = (c for c in result.conditions if isinstance(c, sympy.Eq) and c.lhs.is_Symbol and c.rhs.is_number)
+    return result.formula.has(sympy.Float) or any(condition.rhs != 0 for condition in pinned)
+
+
+def worth_stating(
+    conditions: Sequence[Boolean], known: Sequence[Boolean], definitions: Definitions, setup: Setup
+) -> list[Boolean]:
+    """Those that the others do not imply, judged at many random values. For showing only: none is forgotten."""
+    everything = [*conditions, *known, *_as_in_books(setup)]
+    atoms = sorted(sympy.Tuple(*everything).atoms(Relational), key=sympy.default_sort_key)
+    written = inline(sympy.Tuple(*(atom.lhs - atom.rhs for atom in atoms)), definitions)
+    if not conditions or written.has(Root, sympy.Integral, AppliedUndef):
+        return list(conditions)
+    names, chance = sorted(written.free_symbols - setup.values.keys(), key=str), np.random.default_rng(0)
+    draws = [
+        10 ** chance.uniform(-1.5, 1.5, _DRAWS)
+        * (1 if name in setup.assumed_positive([name]) or name == TIME else chance.choice([-1, 1], _DRAWS))
+        for name in names
+    ]
+    with np.errstate(all="ignore"):
+        sides = vectorised(written, tuple(setup.values.items()), names)(*draws) if names else []
+    truths = {
+        atom: COMPARISONS[atom.func](side, 0)
+        for atom, side in zip(atoms, sides, strict=False)
+        if not isinstance(atom, sympy.Eq)
+    }
+    kept = sorted(conditions, key=size)
+    for condition in reversed(kept.copy()):
+        others = [
+            truths[other]
+            for other in (*kept, *everything[len(conditions) :])
+            if other != condition and other in truths
+        ]
+        allowed = np.all([np.ones(_DRAWS, bool), *others], axis=0)
+        if condition in truths and allowed.sum() > 40 and truths[condition][allowed].all():
+            kept.remove(condition)
+    return [condition for condition in conditions if condition in kept]
 
 
 def combined(results: Sequence[Result], setup: Setup) -> Result:
@@ -67,7 +129,7 @@ def combined(results: Sequence[Result], setup: Setup) -> Result:
         results[0],
         form=sympy.Piecewise(*pieces, evaluate=False),
         definitions=tuple(definitions.items()),
-        conditions=tuple(common),
+        conditions=(*common, sympy.Or(*(condition for _, condition in pieces))),
         derivation=sequence(*derivations),
     )
 

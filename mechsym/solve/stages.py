@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count
 
 import numpy as np
 import sympy
@@ -71,16 +70,21 @@ class Itinerary:
         entry = after_jumps(setup.start, transition)
         self.stages = [self._stage(transition, entry, entry, S.Zero, witness.values)]
 
-    def __iter__(self) -> Iterator[Stage]:
-        for index in count():
-            if not self.has(index):
-                return
-            yield self.stages[index]
-
     def has(self, index: int) -> bool:
         while index >= len(self.stages) and not self._is_complete:
             self._advance()
         return index < len(self.stages)
+
+    def first(self, most: int, most_kinds: int) -> list[Stage]:
+        """The first stages, stopping short where each new one has to be solved afresh."""
+        count = 1
+        while (
+            count < most
+            and len({stage.pattern for stage in self.stages[:count]}) < most_kinds
+            and self.has(count)
+        ):
+            count += 1
+        return self.stages[:count]
 
     def values(self, formulas: tuple[Expr, ...], times: np.ndarray) -> list[np.ndarray]:
         flat = times.ravel()

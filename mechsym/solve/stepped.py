@@ -133,8 +133,12 @@ def by_stepper(setup: Setup, label: Expr, read: Reading, *what: str | Basic) -> 
     return as_number(setup, label, 0.0 if abs(value) <= 1e-13 * size else value, *words)
 
 
+def ties(setup: Setup) -> list[sympy.Eq]:
+    return [equation(*pair) for pair in setup.values.items()]
+
+
 def as_number(setup: Setup, label: Expr, value: float, *words: str | Basic) -> Result:
     """A result that holds for the setup's own values only."""
     number = sympy.Float(value, 15)
-    tied = tuple(equation(*pair) for pair in setup.values.items() if pair[0] != label)
+    tied = tuple(tie for tie in ties(setup) if tie.lhs != label)
     return Result(label, number, (), tied, step(*words, show=[equation(label, number)]))

@@ -22,6 +22,7 @@ from mechsym.solve.waves import Wave, Waves, waves
 from mechsym.solve.working import Unsolved, at_start
 
 _NEVER_ZERO = (exp, sympy.cosh)
+_MOST_SYMBOLS_TO_FACTOR = 7
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def first_of(crossings: Iterable[Crossing | None], ledger: Ledger) -> Crossing |
 
 def _factors(expr: Expr) -> Iterator[Expr]:
     """Those that vary and can be zero."""
-    for factor in Mul.make_args(expr if expr.is_Mul else factored(expr)):
+    for factor in Mul.make_args(expr if expr.is_Mul else _as_product(expr)):
         if not factor.has(TIME) or isinstance(factor, _NEVER_ZERO):
             continue
         if isinstance(factor, sympy.Abs):
@@ -73,6 +74,14 @@ def _factors(expr: Expr) -> Iterator[Expr]:
             yield from _factors(factor)
         else:
             yield factor
+
+
+def _as_product(expr: Expr) -> Expr:
+    """Full factoring is slow in many symbols; common factors are then all that is taken out."""
+    hidden, back = hide_functions(expr)
+    if len(hidden.free_symbols) <= _MOST_SYMBOLS_TO_FACTOR:
+        return factored(expr)
+    return sympy.factor_terms(sympy.together(hidden), clear=True).xreplace(back) if is_small(expr) else expr
 
 
 def _crossings(expr: Expr, ledger: Ledger) -> list[Crossing | None]:
@@ -391,6 +400,8 @@ def _by_another_clock(expr: Expr, ledger: Ledger) -> list[Crossing | None] | Non
 
 def _by_identities(expr: Expr, ledger: Ledger) -> list[Crossing | None] | None:
     """Multiple angles and sin² + cos² = 1 may leave one function of time where there were several."""
+    if expr.xreplace(dict.fromkeys(expr.atoms(sin, cos), sympy.Dummy())).has(TIME):
+        return None
     angles = {
         part: sympy.Dummy(real=True)
         for part in expr.atoms(Add, Mul)

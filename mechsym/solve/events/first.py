@@ -78,11 +78,15 @@ def first_time(condition: Boolean, ledger: Ledger, ends: Expr | None = None) -> 
         return first_zero(sides[0], ledger, ends)
     for side in sides:
         ledger.is_positive(at_start(side))
+    # Where an equation must hold, the other parts only choose among its roots.
+    needed = [part.lhs - part.rhs for part in sympy.And.make_args(condition) if isinstance(part, sympy.Eq)]
     origin: Expr = S.Zero
     for _ in range(MOST_CROSSINGS):
         shift = {TIME: origin + TIME}
         left = None if ends is None else ends - origin
-        found = first_of((first_zero(side.xreplace(shift), ledger, left) for side in sides), ledger)
+        found = first_of(
+            (first_zero(side.xreplace(shift), ledger, left) for side in needed[:1] or sides), ledger
+        )
         if found is None:
             return None
         found = replace(found, time=origin + found.time, substitutions=(shift, *found.substitutions))
@@ -95,7 +99,7 @@ def first_time(condition: Boolean, ledger: Ledger, ends: Expr | None = None) -> 
             condition, found.time, ledger
         ):
             return found
-        origin = ledger.name("t_1", found.time)
+        origin = ledger.name([f"t_{letter}" for letter in "acdefg"], found.time)
     raise BeyondSearch(f"in the first {MOST_CROSSINGS} moments at which a part of the condition changes")
 
 

@@ -33,7 +33,9 @@ def period(setup: Setup) -> Result:
 
 
 def _stepped(setup: Setup) -> Result:
-    return by_stepper(setup, fresh("T", setup.symbols), partial(recurrence, setup), "until the state repeats")
+    return by_stepper(
+        setup, fresh(("T", "tau"), setup.symbols), partial(recurrence, setup), "until the state repeats"
+    )
 
 
 def frequency(setup: Setup) -> Result:

@@ -1,0 +1,79 @@
+"""With no closed form in t, conservation laws may still give a quantity at a stated place."""
+
+from collections.abc import Mapping
+
+import sympy
+from sympy import Expr, S, Symbol
+from sympy.logic.boolalg import Boolean
+
+from mechsym.derive.conservation import conserved
+from mechsym.model.result import Result
+from mechsym.model.setup import Setup
+from mechsym.model.steps import sequence, step
+from mechsym.notation.symbols import TIME, equation
+from mechsym.numeric.simulate import Run
+from mechsym.solve.ledger import Ledger
+from mechsym.solve.moments import in_state
+from mechsym.solve.numbers import Numbers
+from mechsym.solve.stepped import AGREEMENT, ties
+from mechsym.solve.tidy import coefficients
+
+
+def by_conservation(setup: Setup, expr: Expr, label: Expr, when: Boolean, motion: Run) -> Result | None:
+    """`motion` ends at that moment. It shows that the place is reached, picks the signs, and checks the result."""
+    last = motion.pieces[-1]
+    model, start = last.leg.model, {**setup.start, TIME: S.Zero}
+    laws = conserved(setup)
+    if not (laws and isinstance(when, sympy.Eq)):
+        return None
+    ledger = Ledger(setup, setup.values, conditions=ties(setup))
+    kept = [equation(law.formula, ledger.tidy(law.formula.xreplace(start))) for law in laws.values()]
+    held = [constraint.expr for constraint in model.constraints]
+    zeros = [
+        in_state(last.substitute(when.lhs - when.rhs), model),
+        *dict.fromkeys([*held, *map(model.velocity_form, held)]),
+        *(last.substitute(law.lhs) - law.rhs for law in reversed(kept)),
+    ]
+    state = dict(zip(model.state, map(sympy.Float, motion.states[-1]), strict=True))
+    wanted = in_state(last.substitute(expr), model)
+    form = ledger.tidy(wanted.xreplace(_eliminated(zeros, state, ledger)))
+    history, value = motion.along([expr])[:, 0], ledger.numbers(form)
+    if value is None or abs(value - history[-1]) > AGREEMENT * abs(history).max():
+        return None
+    steps = sequence(
+        step(f"There is no closed form in time, but conservation ({', '.join(laws)}) gives", show=kept),
+        step(
+            "Put in ",
+            when,
+            ", with the constraints, and solve." if held else " and solve.",
+            show=[equation(label, form)],
+        ),
+    )
+    return ledger.result(label, form, steps)
+
+
+def _eliminated(zeros: list[Expr], state: Mapping[Symbol, Expr], ledger: Ledger) -> dict[Symbol, Expr]:
+    """Each equation gives one variable in terms of those left, by the root that the stepper's state is on."""
+    near, known = Numbers({**ledger.witness, **state}), {}
+    for zero in zeros:
+        zero = zero.xreplace(known)
+        options = [
+            (name, terms)
+            for name in reversed(list(state))
+            if zero.has(name) and (terms := coefficients(zero, name, 2))
+        ]
+        for name, (c, b, a) in sorted(options, key=lambda option: option[1][2] != 0):
+            roots = (
+                [-c / b]
+                if a == 0
+                else [(-b + side * sympy.sqrt(b**2 - 4 * a * c)) / (2 * a) for side in (1, -1)]
+            )
+            misses = {root: abs(miss) for root in roots if (miss := near(root - name)) is not None}
+            if misses:
+                root = ledger.tidy(min(misses, key=misses.__getitem__))
+                known = {
+                    **{other: value.xreplace({name: root}) for other, value in known.items()},
+                    name: root,
+                }
+                break
+    return known
