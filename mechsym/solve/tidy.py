@@ -5,6 +5,7 @@ from math import comb, prod
 
 import sympy
 from sympy import Add, Basic, Dummy, Expr, Mul
+from sympy.polys.rings import PolyElement, ring
 
 from mechsym.model.setup import Setup
 from mechsym.notation.symbols import TIME
@@ -77,12 +78,39 @@ def _shortest(expr: Expr) -> Expr:
     return min(map(_double_angles, forms), key=size)
 
 
+@lru_cache(maxsize=4096)
 def factored(expr: Expr) -> Expr:
     """One fraction in factors, if that is cheap. Functions and roots are not looked into."""
     if not expr.has(Add) or not is_small(expr):
         return expr
     hidden, back = hide_functions(expr)
-    return sympy.factor(hidden).xreplace(back)
+    factors = []
+    for base, power in (factor.as_base_exp() for factor in Mul.make_args(sympy.together(hidden))):
+        parts = _factors_of_sum(base) if base.is_Add else [base]
+        factors += [part.xreplace(back) ** power for part in parts]
+    numbers, others = sympy.sift(factors, lambda factor: bool(factor.is_Rational), binary=True)
+    number, product = Mul(*numbers), Mul(*others)
+    # SymPy would multiply a number back into a lone sum.
+    return Mul(number, product, evaluate=not product.is_Add or number == 1)
+
+
+def _factors_of_sum(total: Expr) -> list[Expr]:
+    polynomials, *_ = ring(sorted(total.free_symbols, key=str), sympy.QQ)
+    polynomial = polynomials.from_expr(total)
+    parts = [part.monic().clear_denoms()[1] for part in _irreducible(polynomial)] if polynomial else []
+    number = sympy.QQ.to_sympy(polynomial.LC / prod(part.LC for part in parts))
+    return [number, *(part.as_expr() for part in parts)]
+
+
+def _irreducible(polynomial: PolyElement) -> list[PolyElement]:
+    """Most sums here are linear in some symbol, where one gcd does the work of SymPy's slow factoring."""
+    if polynomial.is_ground:
+        return []
+    for name, degree in zip(polynomial.ring.gens, polynomial.degrees(), strict=True):
+        if degree == 1:
+            content = polynomial.coeff_wrt(name, 1).gcd(polynomial.coeff_wrt(name, 0))
+            return [polynomial.quo(content), *_irreducible(content)]
+    return [part for part, times in polynomial.factor_list()[1] for _ in range(times)]
 
 
 def _multiplied_out(expr: Expr) -> Expr:

@@ -5,7 +5,8 @@ from sympy import Add, Expr, Mul, S, Symbol
 
 from mechsym.notation.dimension import DURATION
 from mechsym.notation.symbols import TIME, dot, equation
-from mechsym.solve.integrals import integral, scaled
+from mechsym.solve.integrals import integral
+from mechsym.solve.integrals.powers import scaled
 from mechsym.solve.motion import Motion
 from mechsym.solve.rules.linear import convolution, linear_form, particular, split_force
 from mechsym.solve.tidy import coefficients, like_terms, shorten
@@ -49,7 +50,7 @@ def _relaxation(work: Working, v: Symbol, rate: Expr, force: Expr) -> Expr:
 
 
 def _steady_value(work: Working, v: Symbol, value: Expr, decays: bool) -> Expr:
-    if value == 0:
+    if value == 0 or v not in work.block.setup.model.state:
         return value
     is_speed = decays and v in work.block.setup.model.speeds
     sign = work.known_sign(value) or 1

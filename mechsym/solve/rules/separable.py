@@ -6,9 +6,10 @@ from sympy import Expr, S, Symbol
 from mechsym.notation.symbols import TIME, equation
 from mechsym.solve.integrals import integral
 from mechsym.solve.motion import Motion
-from mechsym.solve.singular import end_at_zero, first_time
-from mechsym.solve.tidy import coefficients, factored, shorten
-from mechsym.solve.working import Unsolved, Working, at_start, rule
+from mechsym.solve.rules.linear import linear_form
+from mechsym.solve.singular import end_at_zero, first_time, note_singularities
+from mechsym.solve.tidy import coefficients, collected, factored, shorten
+from mechsym.solve.working import Unsolved, Working, at_start, equations, rule
 
 
 def separate(work: Working, v: Symbol) -> None:
@@ -56,24 +57,30 @@ def power_law(work: Working) -> Motion | None:
 
 @rule
 def new_clock(work: Working) -> Motion | None:
-    """v' = g(t) h(v) is v' = h(v) on a clock that runs at the rate g."""
-    v, rate, _ = lone_equation(work)
-    constant, varying = factored(rate).as_independent(TIME, v, as_Add=False)
-    pace, law = varying.as_independent(v, as_Add=False)
-    if not pace.has(TIME) or law.has(TIME):
+    """z' = g(t) h(z) is z' = h(z) on a clock that runs at the rate g."""
+    rates = work.block.rates
+    pace = factored(next(iter(rates.values()))).as_independent(*rates, as_Add=False)[0]
+    if len(rates) == 1:
+        pace = pace.as_independent(TIME, as_Add=False)[1]
+    if not pace.has(TIME):
         return None
-    if work.known_sign(at_start(pace)) == -1:
-        pace, constant = -pace, -constant
-    clock = integral(work, pace)
+    direction = work.known_sign(at_start(pace)) or work.known_sign(at_start(pace.diff(TIME)))
+    pace = -pace if direction == -1 else pace
+    laws = {name: factored(rate / pace) for name, rate in rates.items()}
+    if any(law.has(TIME) for law in laws.values()):
+        return None
+    clock = collected(integral(work, pace), TIME)
     own_ends = work.take_ends()
     work.say("The variables separate. Solve first with ", clock, " counted as the time.")
-    formula = work.solve({v: constant * law}).state[v].xreplace({TIME: clock})
+    found = work.solve(laws, physical=False)
+    state = {name: formula.xreplace({TIME: clock}) for name, formula in found.state.items()}
     ends = work.take_ends()
-    if (ends or (formula.has(sympy.coth, sympy.log) and not clock.has(sympy.log))) and first_time(
-        work, pace, S.Zero
-    ):
-        return None
+    # A clock that turns back can reach singularities that lie before the start.
+    if linear_form(laws) is None and (not direction or first_time(work, pace, S.Zero) is not None):
+        if ends or any(formula.has(sympy.coth) for formula in state.values()):
+            return None
+        note_singularities(work, sympy.Tuple(*state.values()))
     for end in (*own_ends, *filter(None, (first_time(work, clock, end) for end in ends))):
         work.ends_at(end)
-    work.say("Put back the true time.", show=[equation(v, formula)])
-    return work.motion({v: formula})
+    work.say("Put back the true time.", show=equations(state))
+    return work.motion(state)
