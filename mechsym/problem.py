@@ -97,7 +97,7 @@ def _checked(
 def _problem(raw: Mapping[str, Any]) -> Problem:
     _check_format(raw)
     physics = _physics_keys({key.lower() for key in raw})
-    table = _checked(raw, _COMMON | physics, "A problem file")
+    table = _checked(raw, {**_COMMON, **physics}, "A problem file")
     given, ranges = _given(table.get("given", {}))
     parts = tuple(read_part(ask, f"[[ask]] number {n}") for n, ask in enumerate(table.get("ask", ()), 1))
     questions = [*_texts([table.get(key) for key in ("ask", "statement", "until", "require")])]

@@ -72,7 +72,8 @@ def _with_output(setup: Setup, name: Symbol, source: Any) -> Setup:
 
 
 def _with_event(setup: Setup, event: Event, active: Boolean) -> Setup:
-    walls, resets = [], []
+    walls: list[Wall] = []
+    resets: list[Reset] = []
     multipliers = (
         fresh(f"lambda_{number}", setup.symbols) for number in count(len(setup.model.reactions) + 1)
     )

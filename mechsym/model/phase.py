@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import sympy
 from sympy import Basic, Expr, Symbol
 
 from mechsym.model.building import split
-from mechsym.model.model import Constraint, Friction, Model, Reset, Wall
+from mechsym.model.model import Constraint, Friction, Model, Wall
 from mechsym.model.steps import sequence
 from mechsym.model.switches import on_side, switches
 from mechsym.model.traversal import rewritten
@@ -32,7 +32,8 @@ class Element:
 
     kind: Literal["switch", "wall", "friction", "reset"]
     levels: tuple[Expr, ...]
-    source: Wall | Friction | Reset | None = None
+    source: Any = None
+    """The Wall, Friction or Reset."""
     wall: int | None = None
     """For friction on a wall, that wall's place among the elements."""
 
@@ -43,7 +44,7 @@ class Guard:
     """Positive while the phase lasts. It may hold accelerations and multipliers."""
     description: str
     element: int
-    force_scale: Expr | None = None
+    force_scale: Expr = sympy.S.Zero
     """For the limit on a holding force: the size against which its rounding is judged."""
 
 
@@ -70,6 +71,12 @@ def phase_of(model: Model, modes: tuple[Mode, ...]) -> Phase:
     return model.memo.setdefault((Phase, modes), Phase(model, modes))
 
 
+def acting_phase(model: Model, modes: Sequence[Mode]) -> Phase:
+    """As `phase_of`, with the friction of each wall switched off unless the body is on that wall."""
+    acting = (element.wall is None or modes[element.wall] == HELD for element in elements(model))
+    return phase_of(model, tuple(mode if acts else None for mode, acts in zip(modes, acting, strict=True)))
+
+
 @dataclass(frozen=True, eq=False)
 class Phase:
     whole: Model
@@ -80,6 +87,19 @@ class Phase:
         for index, (element, mode) in enumerate(zip(elements(self.whole), self.modes, strict=True)):
             if element.kind == kind:
                 yield index, element, mode
+
+    def with_mode(self, index: int, mode: Mode) -> Phase:
+        return acting_phase(self.whole, (*self.modes[:index], mode, *self.modes[index + 1 :]))
+
+    def history(self, index: int, component: int = 0) -> list[Expr]:
+        """An element's level and its time derivatives, as far as the one that holds accelerations."""
+        memo, key = self.bare.memo, (Phase.history, index, component)
+        if key not in memo:
+            found = [self.branch(elements(self.whole)[index].levels[component])]
+            while len(found) < 3 and not found[-1].has(*self.whole.accelerations, *self.whole.reactions):
+                found.append(self.bare.derivative(found[-1]))
+            memo[key] = found
+        return memo[key]
 
     def branch(self, expr: Basic, flipped: Expr | None = None) -> Basic:
         """`expr` on this phase's side of each kink. A held switch counts as positive unless it is `flipped`."""
@@ -185,11 +205,11 @@ class Phase:
         for index, (element, mode) in enumerate(zip(elements(self.whole), self.modes, strict=True)):
             for expr, description, scale in self._limits(element, mode) if mode is not None else ():
                 found.append(
-                    Guard(self.substitute(expr), description, index, scale and self.substitute(scale))
+                    Guard(self.substitute(expr), description, index, self.substitute(sympy.S(scale)))
                 )
         return tuple(found)
 
-    def _limits(self, element: Element, mode: int) -> Iterator[tuple[Expr, str, Expr | None]]:
+    def _limits(self, element: Element, mode: int) -> Iterator[tuple[Expr, str, Expr | int]]:
         source, level = element.source, element.levels[0]
         if isinstance(source, Friction):
             yield from _friction_limits(source, mode)
@@ -202,14 +222,14 @@ class Phase:
                     sympy.S.Zero,
                 )
             else:
-                yield level, "it reaches its top speed" if capped else "it meets the surface", None
+                yield level, "it reaches its top speed" if capped else "it meets the surface", 0
         elif mode == HELD:
             yield from ((1 - side * self._shares[level], "it breaks away", sympy.S.One) for side in (1, -1))
         else:
             yield (
                 mode * self.branch(level),
                 text(source.condition if source else equation(level, sympy.S.Zero)),
-                None,
+                0,
             )
 
     @cached_property
@@ -228,19 +248,17 @@ class Phase:
         return ", ".join(dict.fromkeys(said))
 
 
-def _friction_limits(friction: Friction, mode: int) -> Iterator[tuple[Expr, str, Expr | None]]:
+def _friction_limits(friction: Friction, mode: int) -> Iterator[tuple[Expr, str, Expr | int]]:
     static, forces = friction.static, friction.forces
     if mode == HELD and len(forces) == 1:
         yield from ((static - side * forces[0], "it starts to slip", static) for side in (1, -1))
     elif mode == HELD:
         yield static**2 - sum(force**2 for force in forces), "it starts to slip", static**2
     elif len(forces) == 1:
-        yield mode * friction.slip[0], "it stops slipping", None
+        yield mode * friction.slip[0], "it stops slipping", 0
     else:
         main, other = friction.slip if abs(mode) == 1 else friction.slip[::-1]
-        yield from (
-            (2 * sympy.sign(mode) * main + side * other, "it stops or turns", None) for side in (1, -1)
-        )
+        yield from ((2 * sympy.sign(mode) * main + side * other, "it stops or turns", 0) for side in (1, -1))
 
 
 def _deflected(model: Model, constraint: Constraint, extra: list[Expr]) -> Constraint:

@@ -114,7 +114,7 @@ def _is_quantity(setup: Setup, quantity: units.Quantity, place: Dimension | None
         return False
     raise DimensionError(
         f"In {source}: the value must be {described(place)}, and {quantity.unit} does not fit that."
-    )  # type: ignore[arg-type]
+    )
 
 
 def _reader(setup: Setup, source: Any) -> Reader:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 
@@ -33,7 +34,9 @@ class Dimension:
     @property
     def factors(self) -> tuple[tuple[str, Fraction], ...]:
         """The unit as (SI symbol, power) pairs, such as (("N", 1), ("m", -1))."""
-        powers = _NAMED.get(self) or dict(zip(BASE_UNITS, self.exponents, strict=True))
+        powers: Mapping[str, int | Fraction] = _NAMED.get(self) or dict(
+            zip(BASE_UNITS, self.exponents, strict=True)
+        )
         factors = tuple((unit, Fraction(power)) for unit, power in powers.items() if power)
         return (("rad", Fraction(1)), *factors) if self.angular else factors
 

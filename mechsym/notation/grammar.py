@@ -154,7 +154,7 @@ def syntax_tree(text: str, found: list[Token]) -> Tree | Token:
     if not found:
         raise NotationError("The formula is empty.")
     try:
-        return _parser().parse(found)  # type: ignore[arg-type]
+        return _parser().parse(found)
     except UnexpectedToken as error:
         if error.token.type == "$END":
             raise refusal(

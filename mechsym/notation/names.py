@@ -28,7 +28,7 @@ _LATEX_TEXT = str.maketrans(
 class Parts(NamedTuple):
     stem: str
     digits: str
-    index: str
+    subscript: str
     primes: int
 
 

@@ -35,7 +35,13 @@ _COHERENT = {name: Dimension.of(**{name: 1}) for name in dimensions.BASE_UNITS} 
     "J": dimensions.ENERGY,
     "C": dimensions.CHARGE,
 }
-_MULTIPLES = {"g": (1, 1000, "kg"), "km": (1000, 1, "m"), "cm": (1, 100, "m"), "min": (60, 1, "s"), "h": (3600, 1, "s")}
+_MULTIPLES = {
+    "g": (1, 1000, "kg"),
+    "km": (1000, 1, "m"),
+    "cm": (1, 100, "m"),
+    "min": (60, 1, "s"),
+    "h": (3600, 1, "s"),
+}
 # Short symbols outside this list are far more often parameters: l is a length here, not a litre.
 _SHORT = frozenset(
     "mg mm um µm μm nm pm ms us µs μs ns hr yr au ft in yd mi lb oz mN kN MN kJ MJ mJ eV W kW MW "  # noqa: SIM905
@@ -120,7 +126,7 @@ def _combined(factors: list[tuple[str, Fraction]], written: str, strict: bool) -
         dimension *= one.dimension**power
         counts.add(one.counts)
     is_rate = dimension == dimensions.ANGULAR_RATE
-    return Quantity(value, dimension, written, max(counts) if is_rate else "")  # type: ignore[arg-type]
+    return Quantity(value, dimension, written, max(counts) if is_rate else "")
 
 
 @cache

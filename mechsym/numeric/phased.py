@@ -8,7 +8,8 @@ from sympy import Basic, Expr
 from mechsym.errors import MechsymError
 from mechsym.model.model import Model
 from mechsym.model.phase import Phase
-from mechsym.model.phases import ROUNDING, Phases
+from mechsym.model.phases import Phases
+from mechsym.model.probe import ROUNDING
 from mechsym.model.setup import Setup
 from mechsym.notation.printing import number_text
 from mechsym.numeric.leg import Leg
@@ -49,7 +50,5 @@ def _padded_guards(phase: Phase) -> tuple[Expr, ...]:
     """A force exactly at its limit, as on a slope with tan α = μ, must not slip by rounding."""
     memo = phase.model.memo
     if _padded_guards not in memo:
-        memo[_padded_guards] = tuple(
-            guard.expr + ROUNDING * (guard.force_scale or 0) for guard in phase.guards
-        )
+        memo[_padded_guards] = tuple(guard.expr + ROUNDING * guard.force_scale for guard in phase.guards)
     return memo[_padded_guards]

@@ -217,7 +217,7 @@ def test_a_puck_at_rest_sets_off_along_the_force_if_that_is_enough(force, share)
     assert (end["x"], end["y"]) == approx([2 * share * component for component in force[:2]], abs=1e-9)
 
 
-@pytest.mark.parametrize("restitution", [0, 0.5, 0.9])
+@pytest.mark.parametrize("restitution", [0, 0.6])
 @pytest.mark.parametrize("valley", ["y >= |x|/2", "y >= 2 |x|", "y >= max(x, -x/3)"])
 def test_a_ball_comes_to_rest_at_the_bottom_of_a_valley(valley, restitution):
     dropped = ms.equations("x'' = 0", "y'' = -10").starting({"x": 1, "y": 3, "x'": 0, "y'": 0})

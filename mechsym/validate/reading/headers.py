@@ -118,7 +118,7 @@ def position_names(name: str, alone: bool) -> list[set[str]]:
 
 
 def _index(name: str) -> str:
-    return _key(parts(name).digits + parts(name).index)
+    return _key(parts(name).digits + parts(name).subscript)
 
 
 def speed_names(position: str, alone: bool) -> list[set[str]]:
