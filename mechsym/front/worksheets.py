@@ -15,12 +15,12 @@ from mechsym.front.system import System
 from mechsym.model.binding import by_name
 from mechsym.model.problem import Part
 from mechsym.notation.display import Displayed, Line, line
+from mechsym.notation.markup import plain
 from mechsym.problem import read_part
 from mechsym.sheets import saving, table
 from mechsym.sheets.document import Style
 from mechsym.sheets.editions import Sheet
 from mechsym.sheets.forms import Derived, forms_of
-from mechsym.sheets.prose import plain
 
 MOST_VARIANTS = 1000
 MOST_DIGITS = 10

@@ -138,9 +138,9 @@ def _mark_coordinates(notes: Annotator, view: SceneView, setup: Setup, values: V
         )
         notes.arrow(tail, tail + 2.5 * notes.unit * along, name, weight=0.7)
     elif len(view.scene.bodies[0].position) > 1 and not any(link.kind == "rod" for link in view.scene.links):
-        cartesian = {name: axis for name, axis in zip(body.position, np.eye(len(body.position)), strict=True)}
+        cartesian = zip(body.position, np.eye(len(body.position)), strict=True)
         corner = notes.lower_left() - 2.2 * notes.unit * np.array([1.6, 0])
-        for (name, axis), letter in zip(cartesian.items(), "xyz", strict=False):
+        for (name, axis), letter in zip(cartesian, "xyz", strict=False):
             label = name if name.is_Symbol and len(view.scene.bodies) == 1 else symbol(letter)
             notes.arrow(corner, corner + 2 * notes.unit * on_page(axis), label, weight=0.7)
 

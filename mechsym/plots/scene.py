@@ -6,7 +6,7 @@ A scene in three dimensions is projected, so that one kind of artist serves both
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -31,7 +31,7 @@ _CAMERA = np.array(
         (0, np.cos(_ELEVATION)),
     ]
 )
-_MARKS = {
+MARKS = {
     "pivot": {"marker": "o", "markersize": 4, "color": INK},
     "centre": {"marker": "o", "markersize": 13, "color": INK, "markerfacecolor": GROUND},
     "target": {"marker": "x", "markersize": 8, "color": FORCE},
@@ -60,6 +60,15 @@ def numeric_vectors(vectors: Sequence[Vector]) -> Callable[[Values], list[np.nda
     return evaluate
 
 
+def moving_vectors(scene: Scene) -> Iterator[Vector]:
+    """All that a view works out for each state, in the order that it uses them."""
+    for body in scene.bodies:
+        yield from (body.position, body.size, tuple(part for axis in body.axes for part in axis))
+    yield from (end for link in scene.links for end in link.ends)
+    yield from (marker.position for marker in scene.markers)
+    yield from (vector for force in scene.arrows for vector in (force.point, force.vector))
+
+
 @dataclass(frozen=True)
 class Frame:
     """The box in space that a picture shows."""
@@ -68,24 +77,36 @@ class Frame:
     high: np.ndarray
 
     @staticmethod
-    def around(scene: Scene, values: Values) -> Frame:
-        """Round all that the scene holds, in every state that `values` gives."""
+    def around(scene: Scene, values: Values, *paths: np.ndarray, margin: float = 0.2) -> Frame:
+        """Round all that the scene holds, in every state that `values` gives, and round any `paths`."""
         anchors = [end for link in scene.links for end in link.ends] + [m.position for m in scene.markers]
         places = numeric_vectors([*(body.position for body in scene.bodies), *anchors])(values)
-        points = np.vstack(places).reshape(-1, places[0].shape[-1])
+        points = np.vstack([*places, *paths]).reshape(-1, places[0].shape[-1])
         sizes = numeric_vectors([(0, *body.size) for body in scene.bodies])(values)
         reach = max(float(np.max(size)) for size in sizes)
-        low, high = np.nanmin(points, axis=0) - reach, np.nanmax(points, axis=0) + reach
-        margin = 0.2 * (float(np.max(high - low)) or 2.0)
-        return Frame(low - margin, high + margin)
+        return Frame.holding(np.vstack([points - reach, points + reach]), margin)
+
+    @staticmethod
+    def holding(points: np.ndarray, margin: float) -> Frame:
+        """`margin` is a part of the longest side."""
+        low, high = np.nanmin(points, axis=0), np.nanmax(points, axis=0)
+        spare = margin * (float(np.max(high - low)) or 2.0)
+        return Frame(low - spare, high + spare)
+
+    @staticmethod
+    def joining(frames: Iterable[Frame]) -> Frame:
+        return Frame.holding(np.array([corner for frame in frames for corner in (frame.low, frame.high)]), 0)
 
     @property
     def size(self) -> float:
         return float(np.max(self.high - self.low))
 
+    @property
+    def corners(self) -> np.ndarray:
+        return np.stack(np.meshgrid(*zip(self.low, self.high, strict=True)), -1).reshape(-1, len(self.low))
+
     def show(self, ax: Axes) -> None:
-        corners = np.stack(np.meshgrid(*zip(self.low, self.high, strict=True)), -1).reshape(-1, len(self.low))
-        (left, bottom), (right, top) = on_page(corners).min(0), on_page(corners).max(0)
+        (left, bottom), (right, top) = on_page(self.corners).min(0), on_page(self.corners).max(0)
         ax.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
 
 
@@ -119,35 +140,30 @@ class SceneView:
         """The bodies that their parts stand for, and that are drawn as a dot."""
         self._apart = apart
         self._arrows = [a for a in scene.arrows if not a.torque] if force_scale else []
-        self._evaluate = numeric_vectors(list(self._vectors()))
+        self._evaluate = numeric_vectors(list(moving_vectors(replace(scene, arrows=tuple(self._arrows)))))
         self._grounds = [
             ax.plot([], [], color=INK, lw=1, zorder=1, visible=scenery)[0] for _ in scene.surfaces
         ]
         self._fills = [_ground(ax, surface, scenery) for surface in scene.surfaces]
         self._links = [ax.plot([], [], color=INK, lw=1.1, alpha=alpha, zorder=2)[0] for _ in scene.links]
         self._markers = [
-            ax.plot([], [], **_MARKS[m.kind], zorder=3, visible=scenery)[0] for m in scene.markers
+            ax.plot([], [], **MARKS[m.kind], zorder=3, visible=scenery)[0] for m in scene.markers
         ]
         style = {"facecolor": colour, "edgecolor": INK, "lw": 0.9, "alpha": alpha, "zorder": 4}
-        self._bodies = [ax.add_patch(Polygon(np.zeros((3, 2)), **style)) for _ in scene.bodies]
-        self._forces = [arrow(ax, np.zeros(2), np.zeros(2), FORCE) for _ in self._arrows]
-        self.artists: list[Artist] = [*self._links, *self._markers, *self._bodies, *self._forces]
+        self.bodies = [ax.add_patch(Polygon(np.zeros((3, 2)), **style)) for _ in scene.bodies]
+        self.forces = [arrow(ax, np.zeros(2), np.zeros(2), FORCE) for _ in self._arrows]
+        self.force_ends = np.zeros((len(self.forces), 2, 2))
+        self.artists: list[Artist] = [*self._links, *self._markers, *self.bodies, *self.forces]
         """What `update` moves."""
         self.lay_surfaces(values)
         self.update(values)
 
-    def _vectors(self) -> Iterable[Vector]:
-        for body in self.scene.bodies:
-            yield from (body.position, body.size, tuple(part for axis in body.axes for part in axis))
-        yield from (end for link in self.scene.links for end in link.ends)
-        yield from (marker.position for marker in self.scene.markers)
-        yield from (vector for force in self._arrows for vector in (force.point, force.vector))
-
     def lay_surfaces(self, values: Values) -> None:
         """Surfaces stay put during a motion. Call this again when a parameter changes."""
-        self.surface_lines = [_surface_line(surface, values, self.frame) for surface in self.scene.surfaces]
+        self.surface_lines = [surface_line(surface, values, self.frame) for surface in self.scene.surfaces]
         for line, ground, fill in zip(self.surface_lines, self._grounds, self._fills, strict=True):
             ground.set_data(*line.T)
+            fill.set_xy(np.zeros((3, 2)))
             if len(self.frame.low) == 3:
                 ground.set(color="0.6", linewidth=0.5)
             elif len(edge := line[np.isfinite(line).all(1)]) > 1:
@@ -164,7 +180,7 @@ class SceneView:
     def update(self, values: Values) -> list[Artist]:
         found = iter(self._evaluate(values))
         shifts = {}
-        for i, (body, patch) in enumerate(zip(self.scene.bodies, self._bodies, strict=True)):
+        for i, (body, patch) in enumerate(zip(self.scene.bodies, self.bodies, strict=True)):
             position, size, own_axes = next(found), next(found), next(found)
             count = len(position)
             axes = on_page(own_axes.reshape(-1, count) if own_axes.size == count**2 else np.eye(count))
@@ -187,16 +203,17 @@ class SceneView:
             )
         for mark in self._markers:
             mark.set_data(*on_page(next(found))[:, None])
-        for force, pointer in zip(self._arrows, self._forces, strict=True):
+        for force, pointer, ends in zip(self._arrows, self.forces, self.force_ends, strict=True):
             tail = on_page(next(found)) + shifts[force.body]
             length = np.nan_to_num(on_page(next(found))) * self.force_scale
-            pointer.set_positions(tail, tail + length)
+            ends[:] = tail, tail + length
+            pointer.set_positions(*ends)
             pointer.set_visible(np.linalg.norm(length) > self.radius / 2)
         return self.artists
 
     def outlines(self) -> Iterator[np.ndarray]:
         """Everything that is drawn but forces, as polylines."""
-        yield from (patch.get_xy() for patch in (*self._bodies, *self._fills) if patch.get_xy().any())
+        yield from (patch.get_xy() for patch in (*self.bodies, *self._fills) if patch.get_xy().any())
         yield from (line.get_xydata() for line in (*self._grounds, *self._links))
         yield from (outlines.arc(mark.get_xydata()[0], self.radius, 0, 2 * np.pi) for mark in self._markers)
 
@@ -228,7 +245,7 @@ def _ground(ax: Axes, surface: Surface, visible: bool) -> Polygon:
     return patch
 
 
-def _surface_line(surface: Surface, values: Values, frame: Frame) -> np.ndarray:
+def surface_line(surface: Surface, values: Values, frame: Frame) -> np.ndarray:
     """The part of a curve that lies in the frame, or a surface's grid lines, on the page."""
     evaluate = numeric_vectors([surface.position])
 

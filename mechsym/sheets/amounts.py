@@ -34,6 +34,9 @@ def in_full(value: float) -> str:
 
 
 def unit_tex(unit: str, times: str) -> str:
+    if reciprocal := re.fullmatch(r"1? ?/ ?([a-zA-Z]+)\^?([²³]|\d?)", unit):
+        unit = f"{reciprocal[1]}^-{reciprocal[2].translate(_SUPERSCRIPTS) or 1}"
+
     def token(match: re.Match[str]) -> str:
         if power := match["bracketed"] or match["power"] or match["raised"]:
             return f"^{{{power.translate(_SUPERSCRIPTS)}}}"

@@ -65,14 +65,16 @@ def _filled(pieces: list[str], room: float, slots: Mapping[str, float] | None) -
 
 
 def abbreviated(
-    formula: Basic, measure: Callable[[Basic], float], taken: Collection[Symbol]
+    formula: Basic, measure: Callable[[Basic], float], taken: Collection[Symbol], room: float = TERM
 ) -> tuple[Basic, list[tuple[Symbol, Expr]]]:
     """The formula with no term too wide for a line, and the names it now uses, each after those it needs."""
     names = set(taken) | formula.free_symbols
     definitions: list[tuple[Symbol, Expr]] = []
 
     def shortened(whole: Basic) -> Basic:
-        while piece := next((p for p in map(_piece_of, _too_wide(whole, measure)) if p is not None), None):
+        while piece := next(
+            (p for p in map(_piece_of, _too_wide(whole, measure, room)) if p is not None), None
+        ):
             name = fresh(_NAMES, names)
             names.add(name)
             with sympy.evaluate(False):
@@ -92,11 +94,11 @@ def _can_be_named(part: Basic) -> bool:
     return isinstance(part, Expr) and not (part.is_Atom or part.is_Matrix)
 
 
-def _too_wide(formula: Basic, measure: Callable[[Basic], float]) -> Iterator[Basic]:
-    if measure(formula) <= TERM:
+def _too_wide(formula: Basic, measure: Callable[[Basic], float], room: float) -> Iterator[Basic]:
+    if measure(formula) <= room:
         return
     if formula.is_Add or formula.is_Relational or isinstance(formula, sympy.And | sympy.Or):
         for part in formula.args:
-            yield from _too_wide(part, measure)
+            yield from _too_wide(part, measure, room)
     else:
         yield formula

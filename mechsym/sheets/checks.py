@@ -4,33 +4,34 @@ It is made for every form, so a draw for which the formula picks the wrong root 
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import sympy
-from sympy import Expr
+from sympy import Expr, Symbol
+from sympy.logic.boolalg import Boolean
 
 from mechsym.errors import MechsymError
-from mechsym.model.reading import read_condition
-from mechsym.model.setup import Setup
 from mechsym.notation import parse
 from mechsym.notation.dimension import DURATION
 from mechsym.numeric.simulate import run
 from mechsym.sheets.amounts import in_full
+from mechsym.sheets.batch import Row, moment
 from mechsym.sheets.document import Amount, Block, Math, Paragraph, Strong, Text, slot
 from mechsym.sheets.formulas import tex
-from mechsym.sheets.posed import Instance, OutOfRegime, Posed, instance
+from mechsym.sheets.instances import Instance, OutOfRegime, instance
+from mechsym.sheets.posed import Posed
 from mechsym.sheets.quantities import si_unit
-from mechsym.sheets.runs import STEPPING, Runner, runner
 from mechsym.sheets.working import amount
-from mechsym.solve.numbers import Numbers
+from mechsym.solve.evaluate import vectorised
 from mechsym.solve.sought import sought, spelling
-from mechsym.solve.stepped import run_until
 
 Check = Callable[[Instance], Text]
 
 _AGREEMENT = 1e-6
 _DIGITS = 5
+_NEARBY = tuple(sympy.Rational(n, 1000) for n in (1000, 999, 1001))
 _STEPPED = "Stepping the equations of motion numerically"
 
 
@@ -54,32 +55,30 @@ class Checker:
 
 def _by_stepping(posed: Posed, until: Any) -> Check | None:
     """None where the stepper has no way to the quantity, as for a limit or an escape speed."""
-    asked = posed.part.question
-    when = None if posed.kind == "sketch" else asked.when
-    if asked.limit or asked.small or asked.method or posed.is_equations:
-        return None
     try:
-        if spelling(asked.find) == "period" and posed.is_number:
-            check = _returns
-        elif asked.such_that or asked.maximise or asked.minimise:
-            check = (
-                _with_the_answer_put_in(posed, runner(posed.setup, when))
-                if when and posed.is_number
-                else None
-            )
-        elif when or posed.result.measures:
-            check = _at_the_moment if posed.is_number and posed.result.measures else None
-        else:
-            check = _on_the_way(posed, runner(posed.setup, until or 1))
+        check = _suitable(posed, until)
         if check:
-            check(instance(posed, posed.setup, {}))
+            check(instance(posed, Row.of(posed.setup), posed.setup))
     except Disagreement as disagreement:
-        raise MechsymError(
-            f"{disagreement} No key is written that might be wrong. Please report this problem."
-        ) from None
+        raise MechsymError(f"{disagreement} No key is written that might be wrong.") from None
     except MechsymError:
         return None
     return check
+
+
+def _suitable(posed: Posed, until: Any) -> Check | None:
+    asked = posed.part.question
+    if asked.limit or asked.small or asked.method or posed.is_equations:
+        return None
+    if not posed.is_plain:
+        return _with_the_answer_put_in(posed) if asked.when and posed.is_number else None
+    if posed.result.measures:
+        return _at_the_moment if posed.is_number else None
+    if spelling(asked.find) == "period":
+        return _returns
+    return (
+        None if asked.when and posed.kind != "sketch" else _on_the_way(posed, moment(posed.setup, until or 1))
+    )
 
 
 def _stepped_quantity(posed: Posed, source: str) -> Expr:
@@ -102,25 +101,25 @@ def _equals(instance: Instance, value: float) -> Math:
 
 def _at_the_moment(instance: Instance) -> Text:
     formula, when = instance.posed.result.measures
-    values = run_until(instance.setup, when, STEPPING).along([formula])[:, 0]
+    values = instance.row.run_until(when).along([formula])[:, 0]
     _compare(instance, instance.value, values[-1], values)
     return (f"{_STEPPED} gives ", _equals(instance, values[-1] if instance.value else 0), ".")
 
 
-def _on_the_way(posed: Posed, stepper: Runner) -> Check:
+def _on_the_way(posed: Posed, end: Boolean) -> Check:
     """A constant, or a formula in time or in the state, at a round time in the first phase."""
-    formula, result = _stepped_quantity(posed, posed.part.question.find), posed.result
+    formula = _stepped_quantity(posed, posed.part.question.find)
     varying = sorted(posed.inputs & posed.setup.model.variables, key=str)
 
     def check(instance: Instance) -> Text:
-        motion = stepper(instance.setup)
+        motion = instance.row.run_until(end)
         time = float(f"{0.4 * motion.pieces[0].leg.t[-1]:.0e}")
         stepped, *state = motion.at(np.array([time]), [formula, *varying])[0]
         expected = instance.value
         if expected is None:
-            values = {**instance.setup.values, **dict(zip(varying, map(sympy.Rational, state), strict=True))}
-            expected = Numbers(values, result.definitions)(result.form)
-        if expected is None:
+            values = instance.setup.floats
+            [expected] = _function(posed, (*values, *varying))(*values.values(), *state)
+        if np.isnan(expected):
             raise OutOfRegime("The formula has no value on the way.")
         _compare(instance, float(expected), stepped, motion.along([formula]))
         at = Math(
@@ -132,6 +131,11 @@ def _on_the_way(posed: Posed, stepper: Runner) -> Check:
     return check
 
 
+@lru_cache(256)
+def _function(posed: Posed, arguments: tuple[Symbol, ...]) -> Callable[..., list[np.ndarray]]:
+    return vectorised([posed.result.form], posed.result.definitions, arguments)
+
+
 def _returns(instance: Instance) -> Text:
     states = run(instance.setup, instance.value).states
     if (abs(states[-1] - states[0]) > _AGREEMENT * np.ptp(states, axis=0)).any():
@@ -139,22 +143,22 @@ def _returns(instance: Instance) -> Text:
     return (f"{_STEPPED} for ", _equals(instance, instance.value), " brings the motion back to its start.")
 
 
-def _with_the_answer_put_in(posed: Posed, stepper: Runner) -> Check:
+def _with_the_answer_put_in(posed: Posed) -> Check:
     asked = posed.part.question
-    parameter = parse.name(asked.find)
+    parameter, when = parse.name(asked.find), moment(posed.setup, asked.when)
 
-    def stepped(setup: Setup, value: float, formula: Expr) -> np.ndarray:
-        return stepper(setup.with_values({parameter: sympy.Rational(value)})).along([formula])[:, 0]
+    def stepped(instance: Instance, formula: Expr, factor: Expr = sympy.S.One) -> np.ndarray:
+        changed = ((parameter, factor * instance.posed.result.formula),)
+        return instance.row.run_until(when, changed).along([formula])[:, 0]
 
     def meets(instance: Instance) -> Text:
-        setup = labelled.with_values(instance.setup.values)
-        gaps = stepped(setup, instance.value, condition.lhs - condition.rhs)
+        gaps = stepped(instance, condition.lhs - condition.rhs)
         if abs(gaps[-1]) > _AGREEMENT * abs(gaps).max():
             raise OutOfRegime(f"With that {parameter}, stepping does not give {asked.such_that}.")
         return (f"{_STEPPED} with ", _equals(instance, instance.value), " meets the condition.")
 
     def is_best(instance: Instance) -> Text:
-        nearby = [stepped(instance.setup, instance.value * factor, aim)[-1] for factor in (1, 0.999, 1.001)]
+        nearby = [stepped(instance, aim, factor)[-1] for factor in _NEARBY]
         if nearby[0] != (max if asked.maximise else min)(nearby):
             raise OutOfRegime(f"Stepping finds a better {parameter} nearby.")
         worse = "smaller" if asked.maximise else "larger"
@@ -165,7 +169,7 @@ def _with_the_answer_put_in(posed: Posed, stepper: Runner) -> Check:
         )
 
     if asked.such_that:
-        labelled, condition = read_condition(posed.setup, asked.such_that)
+        condition = moment(posed.setup, asked.such_that)
         return meets
     aim = _stepped_quantity(posed, asked.maximise or asked.minimise)
     return is_best

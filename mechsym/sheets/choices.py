@@ -13,8 +13,9 @@ from mechsym.notation.symbols import equation
 from mechsym.sheets import mistakes
 from mechsym.sheets.document import Block, Listing, Math, paragraph, slot
 from mechsym.sheets.formulas import displayed, is_short, sentence
+from mechsym.sheets.instances import Instance
 from mechsym.sheets.mistakes import Mistake
-from mechsym.sheets.posed import Instance, Posed
+from mechsym.sheets.posed import Posed
 from mechsym.sheets.prose import with_labels
 from mechsym.sheets.working import amount
 
@@ -87,7 +88,7 @@ def _wrong_values(instance: Instance) -> Iterator[tuple[Mistake, float | None]]:
         return apart
 
     for mistake in _candidates(instance.posed):
-        value = instance.numbers(mistake.formula)
+        value = instance.number(mistake.formula)
         if value is None or not abs(value) < 1e300:
             continue
         if right and not 1 / 30 < value / right < 30:

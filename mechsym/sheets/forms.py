@@ -1,22 +1,23 @@
 """The forms of one problem: derived once, then set with the values of each variant."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain, islice
 from string import ascii_lowercase
 
 from mechsym.errors import MechsymError
 from mechsym.model.problem import Part, Problem
-from mechsym.model.reading import read_condition
 from mechsym.model.setup import Setup
+from mechsym.notation.markup import plain
 from mechsym.sheets import pictures, wording, working
+from mechsym.sheets.batch import Batch, Row, moment
 from mechsym.sheets.checks import Checker
 from mechsym.sheets.document import Block, Style
+from mechsym.sheets.instances import OutOfRegime, batches, instance
 from mechsym.sheets.kinds import KINDS, Set, Task
-from mechsym.sheets.posed import OutOfRegime, Posed, instance, pose, usual_parts
-from mechsym.sheets.prose import plain
+from mechsym.sheets.posed import Posed, pose, usual_parts
 from mechsym.sheets.variants import Draw, draws, spans
-from mechsym.solve.numbers import Numbers
 
 _MOST_MISSES = 500
 """Draws in a row that leave the regime, before the ranges are taken to have no more to give."""
@@ -55,7 +56,7 @@ class Derived:
         ]
         self._derivations = _derivations(self.posed)
         self._unsaid = wording.unmentioned(problem, setup, self.posed)
-        self._required = {source: read_condition(setup, source) for source in problem.require}
+        self._required = {source: moment(setup, source) for source in problem.require}
         self._taken = setup.symbols.union(*(posed.taken for posed in self.posed))
 
     def _posed(self, letter: str, part: Part) -> Posed:
@@ -64,12 +65,18 @@ class Derived:
         except MechsymError as error:
             raise MechsymError(f"{self.title}, part ({letter}): {error}") from None
 
-    def form(self, draw: Draw, seed: str) -> Form:
-        """Raises OutOfRegime if the draw makes it another problem, or the stepper finds another answer."""
-        for source, (labelled, condition) in self._required.items():
-            if Numbers({**labelled.values, **draw}).holds(condition) is False:
+    def _attempts(self, draws: Sequence[Draw]) -> Iterator[Callable[[str], Form]]:
+        """For each draw, a function from a seed to its form."""
+        by_part = batches(self.posed, self.setup, draws)
+        for row in Batch(self.setup, draws).rows:
+            yield partial(self._form, row, [batch.rows[row.index] for batch in by_part])
+
+    def _form(self, whole: Row, rows: list[Row], seed: str) -> Form:
+        """Raises OutOfRegime if the values make it another problem, or the stepper finds another answer."""
+        for source, condition in self._required.items():
+            if whole.holds(condition) is False:
                 raise OutOfRegime(f"{self.title} requires {source}, which these values break.")
-        instances = [instance(posed, self.setup, draw) for posed in self.posed]
+        instances = [instance(posed, row, self.setup) for posed, row in zip(self.posed, rows, strict=True)]
         checks = [checker.check(each) for checker, each in zip(self._checkers, instances, strict=True)]
         parts = [each.posed for each in instances]
         derivations = self._derivations if parts == self.posed else _derivations(parts)
@@ -77,18 +84,21 @@ class Derived:
             Task(each, derivations[i], checks[i], self._digits, f"{seed} {i}", self._graphs[i])
             for i, each in enumerate(instances)
         ]
-        setup = self.setup.with_values(draw)
-        return Form(
-            setup, tuple(wording.statement(self.problem, setup, self._taken, self._unsaid)), tuple(tasks)
-        )
+        statement = wording.statement(self.problem, whole.setup, self._taken, self._unsaid)
+        return Form(whole.setup, tuple(statement), tuple(tasks))
+
+    def as_given(self, seed: str) -> Form:
+        return next(self._attempts([{}]))(seed)
 
     def variants(self, count: int, seed: str) -> list[Form]:
         """Up to `count` distinct forms; fewer if the ranges hold no more."""
         forms: list[Form] = []
         misses: list[OutOfRegime] = []
-        for draw in draws(self.setup, self.spans, seed):
+        source = draws(self.setup, self.spans, seed)
+        lots = iter(lambda: list(islice(source, 2 * count + 20)), [])
+        for attempt in chain.from_iterable(map(self._attempts, lots)):
             try:
-                forms.append(self.form(draw, f"{seed} {len(forms)}"))
+                forms.append(attempt(f"{seed} {len(forms)}"))
                 misses.clear()
             except OutOfRegime as reason:
                 misses.append(reason)
@@ -107,7 +117,7 @@ def _derivations(parts: list[Posed]) -> list[tuple[Block, ...]]:
 def forms_of(problems: Sequence[Derived], variants: int | None, seed: int) -> list[Sequence[Form]]:
     """For each form of the sheet, one form of each problem. One with few variants repeats them."""
     if variants is None:
-        return [[problem.form({}, f"{seed} {place}") for place, problem in enumerate(problems)]]
+        return [[problem.as_given(f"{seed} {place}") for place, problem in enumerate(problems)]]
     columns = [problem.variants(variants, f"{seed} {place}") for place, problem in enumerate(problems)]
     most = max(map(len, columns))
     if most < variants:

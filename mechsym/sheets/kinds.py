@@ -10,8 +10,7 @@ from mechsym.notation.printing import text
 from mechsym.sheets import pictures, wording, working
 from mechsym.sheets.choices import choice
 from mechsym.sheets.document import Block, Figures, Space, Strong, paragraph
-from mechsym.sheets.formulas import run_on
-from mechsym.sheets.posed import Instance
+from mechsym.sheets.instances import Instance
 from mechsym.sheets.wrong_step import wrong_step
 
 Blocks = tuple[Block, ...]
@@ -30,7 +29,7 @@ class Task:
 
     @cached_property
     def worked(self) -> Blocks:
-        return (*run_on([*self.derivation, *working.conclusion(self.instance, self.digits)]), *self.check)
+        return (*working.solution(self.instance, self.derivation, self.digits), *self.check)
 
     @property
     def room(self) -> Space:

@@ -29,7 +29,7 @@ from mechsym.sheets.tex_text import tex_text
 _PREAMBLE = r"""\documentclass[11pt,%(paper)spaper,answers]{exam}
 \usepackage[T1]{fontenc}
 \usepackage{lmodern}
-\usepackage[margin=22mm]{geometry}
+\usepackage[margin=22mm,footskip=9mm]{geometry}
 \usepackage{amsmath,amssymb,graphicx,needspace}
 \usepackage{siunitx}
 \sisetup{output-decimal-marker={%(marker)s}, group-digits=integer}
@@ -37,6 +37,10 @@ _PREAMBLE = r"""\documentclass[11pt,%(paper)spaper,answers]{exam}
 \qformat{\textbf{\thequestion.\enspace\thequestiontitle}\hfill}
 \unframedsolutions
 \renewcommand{\solutiontitle}{\noindent\textbf{Solution.}\enspace}
+\SolutionEmphasis{\parskip=2pt \abovedisplayskip=5pt \belowdisplayskip=5pt
+  \abovedisplayshortskip=2pt \belowdisplayshortskip=5pt}
+\renewcommand{\questionshook}{\setlength{\itemsep}{2ex}}
+\renewcommand{\partshook}{\setlength{\topsep}{1ex}\setlength{\itemsep}{1ex}}
 \setlength{\emergencystretch}{4em}
 \allowdisplaybreaks
 \raggedbottom
@@ -96,7 +100,7 @@ class _Writer:
         yield ""
         yield rf"\Needspace{{{18 if illustrated else 6}\baselineskip}}"
         yield rf"\titledquestion{{{tex_text(exercise.title)}}}"
-        yield from self.blocks(exercise.blocks) if exercise.blocks else [r"\vspace{-\baselineskip}"]
+        yield from self.blocks(exercise.blocks)
         yield from _environment("parts", (line for item in exercise.items for line in self.item(item)))
 
     def item(self, item: Item) -> Iterator[str]:
@@ -131,7 +135,7 @@ class _Writer:
             case Space(height):
                 return [rf"\vspace*{{{height:g}cm}}"]
             case Solution(blocks):
-                return _environment("solution", [r"\relax\setlength{\parskip}{0.4ex}", *self.blocks(blocks)])
+                return _environment("solution", self.blocks(blocks))
 
     def display(self, display: Display) -> Iterable[str]:
         rows = [self.math(line, display.amounts) for line in display.lines]

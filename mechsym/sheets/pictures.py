@@ -9,10 +9,10 @@ import sympy
 from mechsym.errors import MechsymError
 from mechsym.model.setup import Setup
 from mechsym.numeric.simulate import Run, run
+from mechsym.sheets.batch import Row, moment
 from mechsym.sheets.document import Figure, Style
 from mechsym.sheets.posed import Posed
 from mechsym.sheets.quantities import si_unit
-from mechsym.sheets.runs import runner
 from mechsym.solve.course import course
 from mechsym.solve.sought import sought
 from mechsym.solve.span import worth_showing
@@ -52,7 +52,7 @@ def _draw_diagram(setup: Setup, until: Any, body: str | None, canvas: Any) -> No
 
 def _illustrative_run(setup: Setup, until: Any) -> Run:
     try:
-        return runner(setup, until or 1)(setup)
+        return Row.of(setup).run_until(moment(setup, until or 1))
     except MechsymError:
         return run(setup, 0.0)
 
@@ -64,7 +64,7 @@ class Graph:
         asked, setup = posed.part.question, posed.setup
         setup.require("The key to a sketch")
         self._across, self._up = sought(setup, asked.against or "t"), sought(setup, asked.find)
-        self._runner = runner(setup, asked.when or until or _worth_showing(posed))
+        self._end = moment(setup, asked.when or until or _worth_showing(posed))
         self._style, self._has_units = style, bool(setup.dimensions)
         self.blank = Figure("Axes to sketch on", self._draw_blank, width=9, height=5)
 
@@ -92,7 +92,7 @@ class Graph:
         ax.tick_params(labelbottom=False, labelleft=False, length=0)
 
     def _draw(self, setup: Setup, canvas: Any) -> None:
-        motion = self._runner(setup)
+        motion = Row.of(setup).run_until(self._end)
         times = np.union1d(np.linspace(0, motion.t[-1], _POINTS), motion.t[:: len(motion.t) // 5000 + 1])
         ax = self._axes(canvas)
         ax.plot(*motion.at(times, [self._across.expr, self._up.expr]).T, color="black", linewidth=1.3)

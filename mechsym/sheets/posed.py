@@ -1,13 +1,12 @@
-"""A part with its derivation, made once, and its answer for the values of each form."""
+"""A part with its derivation, made once for all forms."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import sympy
-from sympy import Eq, Expr, Symbol
+from sympy import Eq, Symbol
 
 from mechsym.errors import MechsymError, NoClosedForm, suggestion
 from mechsym.model.binding import rebind
@@ -21,13 +20,9 @@ from mechsym.notation import parse
 from mechsym.notation.dimension import Dimension
 from mechsym.notation.symbols import equation
 from mechsym.solve.ask import answer
-from mechsym.solve.numbers import Numbers
+from mechsym.solve.regimes import is_tied
 
 _POINTS = {"compute": 2, "derive": 3, "show": 3, "sketch": 2, "choice": 1, "wrong-step": 2}
-
-
-class OutOfRegime(MechsymError):
-    """These values would make it another problem."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,8 +63,20 @@ class Posed(Memoised):
 
     @cached_property
     def is_tied(self) -> bool:
-        """Whether the result was found numerically, for these values alone."""
-        return self.result is not None and self.result.formula.has(sympy.Float)
+        """Whether the result rests on numerical work, and is known for these values alone."""
+        return self.result is not None and is_tied(self.result)
+
+    @cached_property
+    def has_formula(self) -> bool:
+        return self.result is not None and not self.result.formula.has(sympy.Float)
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether it asks for a quantity of the true motion, with no further stage."""
+        asked = self.part.question
+        return not any(
+            (asked.limit, asked.small, asked.method, asked.such_that, asked.maximise, asked.minimise)
+        )
 
     @cached_property
     def dimension(self) -> Dimension | None:
@@ -105,16 +112,6 @@ class Posed(Memoised):
         return frozenset(map(parse.name, self.part.question.given))
 
 
-@dataclass(frozen=True)
-class Instance:
-    """A part with the values of one form."""
-
-    posed: Posed
-    setup: Setup
-    numbers: Numbers
-    value: float | None
-
-
 def pose(part: Part, setup: Setup) -> Posed:
     if part.kind not in (None, *KINDS):
         raise MechsymError(
@@ -136,24 +133,3 @@ def usual_parts(setup: Setup) -> list[Posed]:
         return [pose(Part(Question(name.name)), setup) for name in (model.positions or model.speeds)[:6]]
     except NoClosedForm:
         return [pose(Part(Question(name.name)), setup) for name in model.accelerations[:6]]
-
-
-def instance(posed: Posed, base: Setup, draw: Mapping[Symbol, Expr]) -> Instance:
-    """Raises OutOfRegime unless the derivation still holds with the drawn values."""
-    fixed = posed.own | (
-        base.labels & {base.start.get(parse.name(name)) for name in posed.part.question.starting}
-    )
-    draw = {name: value for name, value in draw.items() if name not in fixed}
-    if draw and posed.is_tied:
-        posed, draw = pose(posed.part, base.with_values(draw)), {}
-    setup = posed.setup.with_values(draw) if draw else posed.setup
-    result = posed.result
-    numbers = Numbers(setup.values, result.definitions if result else ())
-    if result is None:
-        return Instance(posed, setup, numbers, None)
-    if draw and any(numbers.holds(condition) is False for condition in result.conditions):
-        raise OutOfRegime(f"The formula for {posed.part.question.find} stops holding.")
-    value = numbers(result.form) if posed.is_number else None
-    if posed.is_number and value is None:
-        raise OutOfRegime(f"{posed.part.question.find} has no real value.")
-    return Instance(posed, setup, numbers, None if value is None else float(value))

@@ -12,6 +12,7 @@ from mechsym.errors import MechsymError
 from mechsym.model.reading import likely_dimension, unit_names
 from mechsym.model.setup import Setup
 from mechsym.notation import parse, units
+from mechsym.notation.markup import MARKED, plain
 from mechsym.notation.names import canonical
 from mechsym.notation.symbols import symbol
 from mechsym.sheets.document import Block, Math, slot
@@ -20,10 +21,6 @@ from mechsym.sheets.quantities import as_given, in_unit
 
 Words = tuple[str | Math | Basic, ...]
 
-# \name{...} is matched only to be passed over. A price opens no formula: "$5 and $6" has none.
-_MARKED = re.compile(
-    r"\\[a-zA-Z]+\{[^{}]*\}|\{(?P<name>[^\W\d][\w']*)\}|\$(?P<formula>[^\s$](?:[^$]*[^\s$])?)\$(?!\d)"
-)
 _JOINTS = re.compile(r"([<>=!]=|[<>=≤≥≠≈]|\band\b|\bor\b)")
 _JOINT_TEX = {
     **dict.fromkeys(("<=", "≤"), r"\leq"),
@@ -33,16 +30,10 @@ _JOINT_TEX = {
     "==": "=",
     "≈": r"\approx",
 }
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\uf8ff\ufffe\uffff]")
-
-
-def plain(text: str) -> str:
-    """Without the characters that no format can hold."""
-    return _UNPRINTABLE.sub("", text)
 
 
 def mentioned(text: str) -> set[Symbol]:
-    return {symbol(canonical(match["name"])) for match in _MARKED.finditer(text) if match["name"]}
+    return {symbol(canonical(match["name"])) for match in MARKED.finditer(text) if match["name"]}
 
 
 def paragraphs(text: str, setup: Setup, taken: frozenset[Symbol], ending: Words = ()) -> Iterator[Block]:
@@ -55,7 +46,7 @@ def paragraphs(text: str, setup: Setup, taken: frozenset[Symbol], ending: Words 
 
 def _words(text: str, setup: Setup, known: frozenset[Symbol]) -> Iterator[str | Math | Basic]:
     done = 0
-    for match in _MARKED.finditer(text):
+    for match in MARKED.finditer(text):
         found = None
         if match["name"]:
             found = _named(match["name"], setup, known)

@@ -21,6 +21,11 @@ def unit_size(written: str) -> Expr | int:
     return units.unit(written).value if written else 1
 
 
+@cache
+def _is_si(written: str) -> bool:
+    return unit_size(written) == 1
+
+
 def in_degrees(setup: Setup, name: Symbol) -> bool:
     return setup.written_units.get(name) in _DEGREE_NAMES
 
@@ -44,7 +49,7 @@ def in_unit(value: Expr, written: str) -> Amount:
 
 def in_si(setup: Setup, name: Symbol, digits: int) -> Amount:
     """As it goes into a formula. A conversion that does not come out even keeps two spare figures."""
-    if unit_size(setup.written_units.get(name, "")) == 1:
+    if _is_si(setup.written_units.get(name, "")):
         return as_given(setup, name)
     value = float(setup.values[name])
     number = min(in_full(value), rounded(value, digits + 2), key=len)

@@ -7,11 +7,13 @@ from sympy import Basic, Symbol
 from mechsym.model.problem import Problem
 from mechsym.model.setup import Setup
 from mechsym.notation import parse
+from mechsym.notation.markup import plain
 from mechsym.notation.symbols import TIME, equation, symbol
 from mechsym.sheets.document import Block, Math, Paragraph
 from mechsym.sheets.formulas import displayed, sentence
-from mechsym.sheets.posed import Instance, Posed
-from mechsym.sheets.prose import Words, listed, mentioned, paragraphs, plain, stated, typed_formula
+from mechsym.sheets.instances import Instance
+from mechsym.sheets.posed import Posed
+from mechsym.sheets.prose import Words, listed, mentioned, paragraphs, stated, typed_formula
 from mechsym.solve.limits import split_arrow
 
 _VERBS = {"compute": "Calculate ", "choice": "Choose the right answer for ", "sketch": "Sketch the graph of "}

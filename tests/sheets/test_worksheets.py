@@ -169,7 +169,6 @@ def test_a_decimal_comma_reaches_the_table(tmp_path):
         ({"variants": 2, "vary": {"m": ("1 s", "2 s")}}, "does not fit"),
         ({"variants": 2, "vary": {"k": ("-9 N/m", "-1 N/m")}}, "No values in the ranges"),
         ({"path": "sheet.odt"}, "must end in"),
-        ({"statement": "It starts at {A_}."}, "Did you mean {A}|no such name"),
         ({"paper": "a0"}, "letter"),
     ],
 )
@@ -204,3 +203,8 @@ def test_a_refused_command_leaves_nothing_behind(tmp_path):
     )
     assert result.exit_code == 2 and "no font" in result.output
     assert not list(tmp_path.iterdir())
+
+
+def test_a_misspelt_name_in_the_text_is_caught():
+    with pytest.raises(ms.MechsymError, match="Did you mean {alpha}"):
+        ms.worksheet(shot(), questions=[RANGE], statement="A ball leaves at {alpah}.")
