@@ -49,7 +49,5 @@ def command(
     elif suffix == ".gif":
         trajectory.animate().save(output)
     else:
-        from mechsym.plots.saving import save_figure
-
-        save_figure(trajectory.plot().figure, output)
+        trajectory.plot(save=output)
     click.echo(f"Wrote {output}")

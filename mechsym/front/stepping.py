@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 import sympy
 
+from mechsym.numeric.dynamics import Normalise
 from mechsym.errors import MechsymError, NoClosedForm
+from mechsym.front.plotting import plot_convergence
 from mechsym.model.model import Model
 from mechsym.model.setup import Setup
 from mechsym.notation.dimension import DURATION
@@ -21,7 +23,7 @@ from mechsym.numeric.failures import Breakdown
 from mechsym.numeric.kernel import END_OF_TIME, Stepping
 from mechsym.numeric.leg import require_room
 from mechsym.numeric.methods import Method, method_named
-from mechsym.numeric.options import duration, numbers, read_damping
+from mechsym.numeric.options import duration, numbers, read_damping, read_normalise
 from mechsym.numeric.simulate import run, start_state
 
 _ROUNDING = 1e-11
@@ -32,10 +34,11 @@ _MOST_STEPS = 1 << 20
 
 
 def stepper(
-    setup: Setup, method: str | Method, momentum: bool = False, damping: Any = None, normalise: bool = True
+    setup: Setup, method: str | Method, momentum: bool = False, damping: Any = None, normalise: Normalise = True
 ) -> Callable[..., Any]:
     """step(t, state, dt) gives the next state. `step.names` lists its entries: positions, then velocities."""
     chosen, factor = method_named(method), read_damping(setup, damping)
+    normalise = read_normalise(normalise)
     _require_parameters(setup, "A stepper")
     model = _in_momenta(setup.model) if momentum else setup.model
     names = tuple(name.name for name in model.state)
@@ -140,6 +143,7 @@ class Convergence(Displayed):
     dt: np.ndarray
     errors: np.ndarray
     reference: str
+    time_unit: str
 
     @property
     def order(self) -> float:
@@ -148,6 +152,8 @@ class Convergence(Displayed):
         if len(usable) < 2:
             return float("nan")
         return float(np.polyfit(np.log(self.dt[usable]), np.log(self.errors[usable]), 1)[0])
+
+    plot = plot_convergence
 
     def lines(self) -> Iterator[Line]:
         found = (
@@ -188,7 +194,8 @@ def convergence(setup: Setup, method: str | Method, until: Any, dt: Any = None) 
             {duration(setup, x, "dt") for x in numbers(setup, dt, DURATION, "dt").ravel()}, reverse=True
         )
         errors = {step: error(step) for step in steps}
-    return Convergence(chosen, np.array(list(errors)), np.array(list(errors.values())), reference)
+    unit = str(DURATION) if setup.dimensions else ""
+    return Convergence(chosen, np.array(list(errors)), np.array(list(errors.values())), reference, unit)
 
 
 def _halving(error: Callable[[float], float], end: float) -> dict[float, float]:

@@ -12,6 +12,7 @@ import numpy as np
 from sympy import Expr, Symbol
 
 from mechsym.errors import MechsymError
+from mechsym.front.plotting import plot_sweep
 from mechsym.front.progress import Progress
 from mechsym.front.samples import Sample, formula_in
 from mechsym.front.trajectory import Trajectory
@@ -185,6 +186,8 @@ class Sweep(Displayed):
         except MechsymError as error:
             return str(error)
         return f"{self.until} does not happen by t = {end:.6g}."
+
+    plot = plot_sweep
 
     def lines(self) -> Iterator[Line]:
         failed = np.argwhere(~self.ok)

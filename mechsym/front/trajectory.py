@@ -15,8 +15,10 @@ import numpy as np
 import sympy
 from sympy import Expr, Symbol
 
+from mechsym.numeric.dynamics import Normalise
 from mechsym.errors import MechsymError, NoEvent, suggestion
 from mechsym.files import replacing
+from mechsym.front.plotting import Plottable, run_track
 from mechsym.front.progress import Progress
 from mechsym.front.samples import Sample, formula_in
 from mechsym.model.binding import by_name
@@ -47,7 +49,7 @@ def simulate(
     tol: float | None = None,
     limit: Any = None,
     damping: Any = None,
-    normalise: bool = True,
+    normalise: Normalise = True,
 ) -> Trajectory:
     state = start_state(setup)
     goal = read_until(setup, until, limit)
@@ -86,7 +88,7 @@ def _run(goal: Until, until: Any, stepping: Stepping, t0: float, state: np.ndarr
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Trajectory(Displayed):
+class Trajectory(Displayed, Plottable):
     """`.t` holds the times of the steps, and `["x"]` any variable, output or formula at those times."""
 
     setup: Setup
@@ -100,6 +102,8 @@ class Trajectory(Displayed):
     @property
     def span(self) -> tuple[float, float]:
         return float(self.run.t[0]), float(self.run.t[-1])
+
+    _track = run_track
 
     def keys(self) -> list[str]:
         return [name.name for name in (TIME, *self.setup.model.state)]

@@ -1,0 +1,91 @@
+"""Opening the live view."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from mechsym.errors import MechsymError
+from mechsym.front.trajectory import simulate
+from mechsym.model.binding import by_name
+from mechsym.numeric.methods import method_named
+from mechsym.numeric.options import duration, read_stepping, read_until
+
+if TYPE_CHECKING:
+    from mechsym.front.system import System
+    from mechsym.plots.live.window import Window
+
+_REAL_TIME = (1.5, 30)
+"""A motion that lasts this many seconds is shown at its own pace."""
+_SECONDS = 10
+
+
+class NoDisplay(MechsymError):
+    """Its argument is the way to make a film instead."""
+
+    def __str__(self) -> str:
+        reason = "There is no display to open a window on, or no Tk or Qt to open it with."
+        return f"{reason} A film needs neither:\n  {self.args[0]}"
+
+
+def play(
+    system: System,
+    until: Any = None,
+    method: str | None = None,
+    dt: Any = None,
+    speed: Any = None,
+    ghosts: bool = True,
+    sliders: Mapping[Any, Any] | None = None,
+    figure: Any = None,
+) -> Window:
+    """A window on the running motion. `speed` is its time per second; `sliders` maps names to their two ends.
+
+    On a `figure` of your own nothing is shown or started: call the result's `start`, or `tick` for one frame.
+    """
+    from mechsym.plots.live.session import Session, span_worth_showing
+    from mechsym.plots.live.window import Window
+    from mechsym.plots.track import Track
+
+    setup, problem = system.setup, system.problem
+    setup.require("The live view")
+    until = next((end for end in (until, problem.until) if end is not None), None)
+    until = span_worth_showing(setup) if until is None else until
+    goal, preview = read_until(setup, until, None), simulate(setup, until)
+    span = preview.span[1] or _SECONDS
+    usual = 1.0 if _REAL_TIME[0] <= span <= _REAL_TIME[1] else span / _SECONDS
+    pace = usual if speed is None else duration(setup, speed, "speed")
+    needs_step = dt is None and method_named(method).estimate is None
+    stepping = read_stepping(goal, method, pace / 60 if needs_step else dt)
+    session = Session(goal.setup, goal.endings, stepping, ghosts)
+    stated = by_name(sliders or {})
+    problem = replace(problem, ranges=stated | dict(problem.ranges) | stated)
+    track = Track.of_run(preview.setup, preview.run)
+    if figure is not None:
+        return Window(figure, problem, session, track, pace)
+
+    from matplotlib import pyplot
+
+    window = Window(_window_figure(problem.title), problem, session, track, pace)
+    window.start()
+    pyplot.show()
+    return window
+
+
+def _window_figure(title: str) -> Any:
+    from matplotlib import pyplot
+    from matplotlib.backends import BackendFilter, backend_registry
+
+    from mechsym.plots.live.window import INCHES
+
+    refusal = NoDisplay('system.simulate(until).animate().save("motion.gif")')
+    try:
+        backend = pyplot.get_backend().lower()
+        if backend in backend_registry.list_builtin(BackendFilter.NON_INTERACTIVE) or "inline" in backend:
+            raise refusal
+        with pyplot.rc_context({"toolbar": "none"}):
+            figure = pyplot.figure(figsize=INCHES)
+    except ImportError:
+        raise refusal from None
+    figure.canvas.manager.set_window_title(title or "mechsym")
+    return figure

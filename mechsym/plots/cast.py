@@ -1,0 +1,100 @@
+"""The moving part of a picture, for films and the live view: a scene with its trails and force labels."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+
+from mechsym.plots import outlines
+from mechsym.plots.curves import book_axes, typeset
+from mechsym.plots.scene import BODY, FORCE, Frame, SceneView, Values, numeric_vectors, on_page
+from mechsym.plots.stage import Stage
+
+TRAIL = "#4292c6"
+_LONGEST_ARROW = 0.17
+"""As a part of the frame."""
+
+
+def fitted(frame: Frame, ax: Axes) -> Frame:
+    """A flat frame, widened to the shape of the axes."""
+    if len(frame.low) == 3:
+        return frame
+    shape = ax.get_position(original=True).size * ax.figure.figure.get_size_inches()
+    middle, sides = (frame.low + frame.high) / 2, shape * np.max((frame.high - frame.low) / shape)
+    return Frame(middle - sides / 2, middle + sides / 2)
+
+
+def usual_force(stage: Stage, values: Values) -> float:
+    """The size that the strongest force seldom exceeds in these states; 0 if there is none to draw."""
+    vectors = numeric_vectors([arrow.vector for arrow in stage.scene.arrows])(values)
+    sizes = (np.nan_to_num(np.linalg.norm(vector, axis=-1)) for vector in vectors)
+    return max((float(np.percentile(size, 97) or np.max(size)) for size in sizes), default=0.0)
+
+
+class Cast:
+    """`force` is the size of a force with a long arrow; with 0, no arrows are drawn."""
+
+    def __init__(
+        self, ax: Axes, stage: Stage, values: Values, frame: Frame, force: float, apart: bool = False
+    ) -> None:
+        self.stage, self.frame = stage, frame
+        _set_axes(ax, stage, frame)
+        scale = _LONGEST_ARROW * frame.size / force if force else None
+        self.view = SceneView(ax, stage.scene, values, frame, force_scale=scale, body_size=0.022, apart=apart)
+        self.trails = [ax.plot([], [], color=TRAIL, lw=1.2, alpha=0.8, zorder=1.5)[0] for _ in stage.movers]
+        style: dict[str, Any] = {"ha": "center", "va": "center", "math_fontfamily": "cm", "clip_on": True}
+        self._labels = [
+            ax.text(0, 0, typeset(arrow.label), color=FORCE, zorder=6, **style)
+            for arrow in (stage.scene.arrows if force else ())
+        ]
+        self._names = [ax.text(0, 0, name, zorder=6, **style) for name in stage.captions]
+        for pointer in self.view.forces:
+            pointer.set(clip_on=True, clip_box=ax.bbox)
+        self.artists: list[Artist] = [*self.trails, *self.view.artists, *self._labels, *self._names]
+
+    def update(self, values: Values, trails: Sequence[np.ndarray]) -> None:
+        view = self.view
+        view.update(values)
+        for line, points in zip(self.trails, trails, strict=False):
+            line.set_data(*on_page(points).T)
+        for label, pointer, (tail, head) in zip(self._labels, view.forces, view.force_ends, strict=True):
+            beyond = head + 1.1 * view.radius * outlines.unit(head - tail)
+            label.set(position=beyond, visible=pointer.get_visible() and np.hypot(*head - tail) > view.radius)
+        for name, centre in zip(self._names, view.centres, strict=False):
+            name.set_position(centre + 1.6 * view.radius)
+
+    def ghost(self, ax: Axes, values: Values, colour: str = BODY) -> SceneView:
+        """The same bodies again, faint, to be moved separately."""
+        look = {"colour": colour, "alpha": 0.55, "scenery": False, "body_size": 0.022}
+        return SceneView(ax, self.stage.scene, values, self.frame, **look)
+
+
+def _set_axes(ax: Axes, stage: Stage, frame: Frame) -> None:
+    frame.show(ax)
+    if len(frame.low) == 3:
+        _draw_corner(ax, stage, frame)
+        return
+    book_axes(ax, *stage.labels)
+    ax.grid(False)
+    for axis, side, label in zip((ax.xaxis, ax.yaxis), ("bottom", "left"), stage.labels, strict=True):
+        axis.set_visible(bool(label))
+        ax.spines[side].set_visible(bool(label))
+
+
+def _draw_corner(ax: Axes, stage: Stage, frame: Frame) -> None:
+    """Three edges of the frame, with their ends numbered, and a floor to judge depth by."""
+    ax.set_axis_off()
+    sides = np.diag(frame.high - frame.low)
+    corner = frame.low
+    for side, label, low, high in zip(sides, stage.labels, frame.low, frame.high, strict=True):
+        ends = on_page(np.array([corner, corner + side]))
+        ax.plot(*ends.T, color="0.45", lw=0.8, zorder=0.5)
+        words = f"{label}\n{low:.3g} to {high:.3g}".replace("-", "−")
+        look = {"size": 8, "color": "0.3", "ha": "center", "va": "bottom", "math_fontfamily": "cm"}
+        ax.annotate(words, ends[1], (0, 3), textcoords="offset points", annotation_clip=False, **look)
+    for along, across in ((0, 1), (1, 0)) if not stage.scene.surfaces else ():
+        for part in np.linspace(0, 1, 7)[1:]:
+            start = corner + part * sides[across]
+            ax.plot(*on_page(np.array([start, start + sides[along]])).T, color="0.88", lw=0.6, zorder=0.4)

@@ -1,0 +1,1 @@
+"""The live view: a window on the compiled stepper."""
