@@ -8,7 +8,8 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 import sympy
@@ -191,3 +192,153 @@ def sweep_rows(case: Case) -> Iterator[Row]:
         seconds = time_at(error, lambda tol: our_sweep(case, tol), ours)
         peer = time_at(error, lambda tol: heyoka_sweep(case, tol, size), theirs)
         yield Row(f"sweep, per run, error {error:g}", case.name, seconds, f"heyoka, batch of {size}", peer)
+
+
+def single_run_rows(case: Case) -> Iterator[Row]:
+    """Whole calls, as a user makes them: over the case's time, and over ten times that."""
+    import heyoka
+    from scipy.integrate import solve_ivp
+
+    start, state = case.starts[:, 0], case.system.setup.model.state
+    system = case.system.starting(dict(zip(state, start, strict=True)))
+    rate = sympy.lambdify([TIME, state], case.rates, "math", cse=True)
+
+    def ours(tol: float, end: float) -> np.ndarray:
+        return system.simulate(end, tol=tol).run.states[-1]
+
+    def scipys(tol: float, end: float) -> np.ndarray:
+        return solve_ivp(rate, (0, end), start, "DOP853", rtol=max(tol, 3e-14), atol=tol).y[:, -1]
+
+    @cache
+    def taylor(tol: float) -> Any:
+        return heyoka.taylor_adaptive(case.for_heyoka(), start.copy(), tol=tol)
+
+    def heyokas(tol: float, end: float) -> np.ndarray:
+        solver = taylor(tol)
+        solver.time, solver.state[:] = 0.0, start
+        solver.propagate_until(end)
+        return solver.state
+
+    def seconds(final: Callable[[float, float], np.ndarray], end: float, repeat: int) -> float:
+        def measure(tol: float) -> Point:
+            return case.error(final(tol, case.end)[:, None]), best_time(lambda: final(tol, end), repeat)
+
+        return time_at(1e-10, measure, {})
+
+    usual = seconds(ours, case.end, 30)
+    yield Row("one run, error 1e-10", case.name, usual, "solve_ivp DOP853", seconds(scipys, case.end, 1))
+    yield Row("one run, error 1e-10", case.name, usual, "heyoka", seconds(heyokas, case.end, 30))
+    longer = [seconds(final, 10 * case.end, 10) for final in (ours, heyokas)]
+    yield Row("one run ten times as long", case.name, longer[0], "heyoka", longer[1])
+
+
+def chain_energies(links: int) -> tuple[str, str]:
+    pairs = [(i, j) for i in range(links) for j in range(i + 1)]
+    kinetic = [f"{links - i} q{i}' q{j}' " + (f"cos(q{i} - q{j})" if i > j else "/ 2") for i, j in pairs]
+    return (
+        f"m l^2 ({' + '.join(kinetic)})",
+        f"-m g l ({' + '.join(f'{links - i} cos(q{i})' for i in range(links))})",
+    )
+
+
+def our_chain(links: int) -> None:
+    kinetic, potential = chain_energies(links)
+    start = {f"q{i}{prime}": 0 if prime else 0.5 for i in range(links) for prime in ("", "'")}
+    ms.lagrange(T=kinetic, U=potential).given(m=1, l=1, g=9.81).starting(start).simulate(10)
+
+
+def sympy_chain(links: int) -> None:
+    """The mass matrix and force are lambdified apart and solved numerically, which is the quick way."""
+    from scipy.integrate import solve_ivp
+    from sympy.physics import mechanics
+
+    q, (m, l, g) = mechanics.dynamicsymbols(f"q:{links}"), sympy.symbols("m l g")
+    v = [x.diff() for x in q]
+    pairs = [(i, j) for i in range(links) for j in range(links)]
+    kinetic = m * l**2 * sum((links - max(i, j)) * v[i] * v[j] * sympy.cos(q[i] - q[j]) for i, j in pairs) / 2
+    method = mechanics.LagrangesMethod(
+        kinetic + m * g * l * sum((links - i) * sympy.cos(q[i]) for i in range(links)), q
+    )
+    method.form_lagranges_equations()
+    parts = sympy.lambdify([[*q, *v], m, l, g], [method.mass_matrix, method.forcing], cse=True)
+
+    def rate(t: float, y: np.ndarray) -> np.ndarray:
+        return np.append(y[links:], np.linalg.solve(*parts(y, 1.0, 1.0, 9.81)))
+
+    solve_ivp(rate, (0, 10), [0.5] * links + [0] * links, "DOP853", rtol=1e-11, atol=1e-11)
+
+
+def our_cluster(bodies: int) -> None:
+    def distance(i: int, j: int) -> str:
+        return "sqrt(" + " + ".join(f"({axis}{i} - {axis}{j})^2" for axis in "xyz") + ")"
+
+    names = [f"{axis}{i}" for i in range(bodies) for axis in "xyz"]
+    potential = " + ".join(f"1/{distance(i, j)}" for i in range(bodies) for j in range(i))
+    system = ms.lagrange(T=" + ".join(f"{name}'^2/2" for name in names), U=f"-G ({potential})").given(G=1)
+    start = np.random.default_rng(0).normal(size=(2, len(names))) * [[3], [1]]
+    system.starting(dict(zip([*names, *(f"{name}'" for name in names)], start.flat, strict=True))).simulate(2)
+
+
+def cold_time(work: Callable[[int], None], size: int, repeat: int) -> float:
+    """With the libraries loaded, but nothing of this problem in any cache."""
+
+    def afresh() -> None:
+        sympy.core.cache.clear_cache()
+        work(size)
+
+    work(3)
+    return cpu_time(afresh, repeat)
+
+
+def first_trajectory_rows() -> Iterator[Row]:
+    for links, repeat in ((2, 3), (12, 1)):
+        times = [cold_time(work, links, repeat) for work in (our_chain, sympy_chain)]
+        yield Row(
+            "text to first trajectory", f"{links} links", times[0], "LagrangesMethod + solve_ivp", times[1]
+        )
+    for bodies in (5, 50):
+        yield Row(
+            "text to first trajectory", f"{bodies} gravitating bodies", cold_time(our_cluster, bodies, 1)
+        )
+
+
+_MEASURED = """
+import resource, time, numpy, mechsym
+def peak(): return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+def spring(k): return mechsym.equations(f"x'' = -{{k}} sin(x)").starting({{"x": 1, "x'": 0}})
+{before}
+start, before = time.perf_counter(), peak()
+{work}
+print(time.perf_counter() - start, before, peak())
+"""
+
+
+def memory_rows() -> Iterator[Row]:
+    """Each in a process of its own, on Linux."""
+    million = "spring(1).sweep({'x': numpy.linspace(0, 3, 10**6)}, 10)"
+    compiles = "for k in range({}, {}): spring(k).simulate(1, method='rk4', dt=0.1)"
+    jobs = [
+        ("sweep", "1,000,000 runs", "", million),
+        ("compile", "1,000 models", compiles.format(1, 101), compiles.format(101, 1101)),
+    ]
+    for feature, size, before, work in jobs if sys.platform == "linux" else ():
+        script = _MEASURED.format(before=before, work=work)
+        seconds, low, high = map(float, subprocess.check_output([sys.executable, "-c", script]).split())
+        yield Row(feature, size, seconds, note=f"peak memory {low:.0f} MB before, {high:.0f} MB after")
+
+
+def rows() -> Iterator[Row]:
+    systems = cases()
+    swept = [row for case in systems for row in sweep_rows(case)]
+    yield from swept
+    for feature in dict.fromkeys(row.feature for row in swept):
+        ours, theirs = np.exp(
+            np.log([(r.seconds, r.peer_seconds) for r in swept if r.feature == feature]).mean(axis=0)
+        )
+        yield Row(feature, f"geometric mean of {len(systems)}", ours, "heyoka, best batch", theirs)
+    one, two = (best_time(lambda n=n: systems[0].finals(RUNS, None, workers=n)) for n in (1, 2))
+    yield Row("sweep on two threads", f"{RUNS:,} runs", two, "one thread", one)
+    for case in systems[:4]:
+        yield from single_run_rows(case)
+    yield from first_trajectory_rows()
+    yield from memory_rows()

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import sympy
 
-from mechsym.numeric.dynamics import Normalise
 from mechsym.errors import MechsymError, NoClosedForm
 from mechsym.front.plotting import plot_convergence
 from mechsym.model.model import Model
@@ -18,6 +17,7 @@ from mechsym.notation.dimension import DURATION
 from mechsym.notation.display import Displayed, Line, line
 from mechsym.notation.symbols import fresh
 from mechsym.numeric.arrays import step_function
+from mechsym.numeric.dynamics import Normalise
 from mechsym.numeric.evaluate import rate_evaluator
 from mechsym.numeric.failures import Breakdown
 from mechsym.numeric.kernel import END_OF_TIME, Stepping
@@ -34,7 +34,11 @@ _MOST_STEPS = 1 << 20
 
 
 def stepper(
-    setup: Setup, method: str | Method, momentum: bool = False, damping: Any = None, normalise: Normalise = True
+    setup: Setup,
+    method: str | Method,
+    momentum: bool = False,
+    damping: Any = None,
+    normalise: Normalise = True,
 ) -> Callable[..., Any]:
     """step(t, state, dt) gives the next state. `step.names` lists its entries: positions, then velocities."""
     chosen, factor = method_named(method), read_damping(setup, damping)

@@ -15,7 +15,6 @@ import numpy as np
 import sympy
 from sympy import Expr, Symbol
 
-from mechsym.numeric.dynamics import Normalise
 from mechsym.errors import MechsymError, NoEvent, suggestion
 from mechsym.files import replacing
 from mechsym.front.plotting import Plottable, run_track
@@ -28,6 +27,7 @@ from mechsym.notation.dimension import DURATION
 from mechsym.notation.display import Displayed, Line, line
 from mechsym.notation.symbols import TIME, symbol
 from mechsym.numeric.drift import drifts
+from mechsym.numeric.dynamics import Normalise
 from mechsym.numeric.failures import OutOfSteps
 from mechsym.numeric.kernel import END_OF_TIME, Stepping
 from mechsym.numeric.leg import require_room

@@ -9,7 +9,7 @@ import sympy
 from sympy.printing.numpy import NumPyPrinter
 
 from mechsym.model.model import Model
-from mechsym.numeric.dynamics import Dynamics
+from mechsym.numeric.dynamics import Dynamics, Normalise
 from mechsym.numeric.evaluate import Values, listed
 from mechsym.numeric.graph import Graph, Number, Value, ancestry
 from mechsym.numeric.methods import Method
@@ -97,7 +97,7 @@ def field(model: Model) -> Callable[[Any, Sequence[Any], Sequence[Any]], np.ndar
 
 
 def step_function(
-    model: Model, method: Method, values: Values, normalise: bool = True
+    model: Model, method: Method, values: Values, normalise: Normalise = True
 ) -> Callable[..., list[Any]]:
     """step(t, h, *state), with the parameter values built in. Kinks are taken literally."""
     graph = Graph(inline_below=math.inf)

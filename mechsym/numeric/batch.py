@@ -37,8 +37,8 @@ from mechsym.numeric.simulate import Run, run
 
 Arrays = Mapping[Symbol, np.ndarray]
 
-_FEWEST_STEPS = 4
-_PATIENCE = 50_000
+_FEWEST_STEPS = 2
+_PATIENCE = 20_000
 """Attempts after which a run is examined for stiffness."""
 
 

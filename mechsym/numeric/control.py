@@ -14,8 +14,9 @@ import numpy as np
 import sympy
 from sympy import Expr
 
+from mechsym.model.model import Model
 from mechsym.numeric.assembly import Function
-from mechsym.numeric.dynamics import Dynamics
+from mechsym.numeric.dynamics import Dynamics, Normalise
 from mechsym.numeric.elementary import rough_power
 from mechsym.numeric.endings import Ending
 from mechsym.numeric.graph import (
@@ -42,6 +43,8 @@ STATUS, STEPS, ATTEMPTS, NEXT_STEP, CUT, NOW, STATE = range(7)
 """The slots of a record. The state is followed by its rate, its peaks and the watches."""
 
 
+_LOOSEST_WATCHED = 1e-9
+"""With a looser tolerance, one step could hold a whole swing of a guard."""
 _SAFETY = 0.75
 """How much of the step that its error would allow is tried. More gains less than the refusals cost."""
 
@@ -69,7 +72,7 @@ class Scheme:
     guards: tuple[Expr, ...] = ()
     endings: tuple[Ending, ...] = ()
     """Numbered after the guards."""
-    normalise: bool = True
+    normalise: Normalise = True
     noisy: bool = False
     """Whether to work out the rounding in the rates at each step, and not to chase errors below it."""
 
@@ -107,10 +110,19 @@ class Trial(NamedTuple):
     next_step: Number
 
 
+def _coupled_speeds(model: Model) -> list[int]:
+    rows = model.linear_system[0][: len(model.speeds)]
+    return [i for i, row in enumerate(rows) if sum(entry != 0 for entry in row) > 1]
+
+
 class Controller:
     def __init__(self, dynamics: Dynamics, scheme: Scheme) -> None:
         self.dynamics, self.scheme, self.graph = dynamics, scheme, dynamics.graph
         self.settings = Settings(*(self.graph.parameter() for _ in Settings._fields))
+        if scheme.watched:
+            self.settings = self.settings._replace(
+                tolerance=smallest(self.settings.tolerance, _LOOSEST_WATCHED)
+            )
         self.read = Reader(dynamics, scheme.watched, self.settings.tolerance)
         self.is_fixed = scheme.method is not None and scheme.method.estimate is None
 
@@ -171,7 +183,10 @@ class Controller:
             y = dynamics.step(method, old.t, old.y, h, normalise)
             y[dynamics.positions :] *= apply("pow", self.settings.damping, h / self.settings.step)
             return Trial(y, is_finite(*y), 0.0)
-        y, square_error = method.estimate(dynamics, old.t, old.y, h, lambda y: self._square_norm(old, y, h))
+        weights = 1 / self._allowed_errors(old, h)
+        y, square_error = method.estimate(
+            dynamics, old.t, old.y, h, lambda x: sum((x * weights) * (x * weights))
+        )
         growth = largest(smallest(_SAFETY / rough_power(square_error, 0.5 / method.estimate_order), 8.0), 0.1)
         accurate = square_error <= 1
         next_step = where(accurate & is_cut, old.next_step, h * growth)
@@ -181,23 +196,23 @@ class Controller:
             smallest(next_step, self._longest_step(old.t)),
         )
 
-    def _square_norm(self, old: Record, errors: np.ndarray, h: Number) -> Number:
-        """Each error against its own variable's size, so that no choice of units matters."""
-        split, tolerance = self.dynamics.positions, self.settings.tolerance
-        sizes = abs(old.y) + abs(h * old.rate)
+    def _allowed_errors(self, old: Record, h: Number) -> np.ndarray:
+        """Each variable is held to its own size, so that no choice of units matters."""
+        model, split, tolerance = self.dynamics.model, self.dynamics.positions, self.settings.tolerance
+        changes = abs(h * old.rate)
+        sizes = abs(old.y) + changes
+        # Speeds that are solved for together share their rounding, and so are held to one size.
+        coupled = [split + i for i in _coupled_speeds(model)]
+        sizes[coupled] = largest(0.0, *sizes[coupled])
         # Floors: a thousandth of the variable's peak; for one that has not yet moved, rounding in the others.
         allowed = tolerance * sizes + largest(tolerance / 1000, EPSILON) * old.peaks
         for group in (slice(split), slice(split, None)):
-            allowed[group] += largest(0.0, *sizes[group]) * 1e-20 + 1e-100
-        reach = abs(old.rate[split:]) * (h * h)
-        if self.dynamics.model.is_second_order:
-            allowed[:split] += tolerance * reach
+            allowed[group] += 2 * EPSILON * largest(0.0, *changes[group]) + 1e-100
         if self.scheme.noisy:
-            noise = vector(spreads(self.dynamics.open_rate(old.t, old.y), {})) * (4 * EPSILON * h)
-            allowed += noise
-            allowed[:split] += h * (noise[split:] if self.dynamics.model.is_second_order else 0.0)
-        ratios = errors * (1 / allowed)
-        return sum(ratios * ratios)
+            allowed += vector(spreads(self.dynamics.open_rate(old.t, old.y), {})) * (4 * EPSILON * h)
+        if model.is_second_order:
+            allowed[:split] += h * allowed[split:]
+        return allowed
 
     def _is_safe(self, *moments: tuple[Number, np.ndarray]) -> Number:
         """Given the start, probe and end of an adaptive step: whether it is clear of what its error cannot show."""

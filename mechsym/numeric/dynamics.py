@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 import sympy
@@ -13,10 +14,13 @@ from mechsym.model.model import Model
 from mechsym.model.traversal import subexpressions
 from mechsym.notation.symbols import TIME, dot
 from mechsym.numeric import linear
-from mechsym.numeric.graph import Graph, Number, Routine, largest, sqrt, vector, where
+from mechsym.numeric.graph import Graph, Number, Routine, apply, largest, sqrt, vector, where
 from mechsym.numeric.methods import Flow, Method
 from mechsym.numeric.sensitivity import jacobian
 from mechsym.numeric.tracing import Tracer
+
+Normalise = bool | Literal["exponential"]
+"""What is done to rotors after a step: scale them to unit size, nothing, or turn them exactly."""
 
 _NEWTON_PASSES = 10
 
@@ -114,22 +118,44 @@ class Dynamics(Flow):
 
         return Routine(self.graph, 2 + 2 * self.size, improved)
 
-    def step(self, method: Method, t: Number, y: np.ndarray, h: Number, normalise: bool = True) -> np.ndarray:
+    def step(
+        self, method: Method, t: Number, y: np.ndarray, h: Number, normalise: Normalise = True
+    ) -> np.ndarray:
         """One step of any length, ending on the constraints."""
         if method.split and not self.positions:
             raise MechsymError(
                 f"{method.name} steps positions and velocities in turn, and these equations are of first "
                 "order. Use explicit-euler, midpoint, heun or rk4."
             )
-        return self.project(t + h, method.step(self, t, y, h), passes=4, normalise=normalise)
+        new = method.step(self, t, y, h)
+        if normalise == "exponential":
+            new = self._turned(method, y, new)
+        return self.project(t + h, new, passes=4, normalise=normalise)
 
-    def project(self, t: Number, y: np.ndarray, passes: int = 1, normalise: bool = True) -> np.ndarray:
+    def _turned(self, method: Method, old: np.ndarray, new: np.ndarray) -> np.ndarray:
+        """Each rotor turned by the whole angle of its straight step: exact while the spin is steady."""
+        if method.order > 1 or method.implicit:
+            raise MechsymError(
+                f"The exponential update mends the straight step of an explicit method of order 1; {method.name} is not one."
+            )
+        for places in self._rotors:
+            rotor, change = old[places], new[places] - old[places]
+            angle = sqrt(sum(change * change))
+            new[places] = (
+                apply("cos", angle) * rotor + where(angle > 0, apply("sin", angle) / angle, 1.0) * change
+            )
+        return new
+
+    @property
+    def _rotors(self) -> list[list[int]]:
+        return [list(map(self.model.state.index, components)) for components in self.model.unit_norms]
+
+    def project(self, t: Number, y: np.ndarray, passes: int = 1, normalise: Normalise = True) -> np.ndarray:
         """The nearest state on the constraints, with rotors of unit size. Each pass squares the error."""
         for _ in range(passes if self.model.constraints else 0):
             y = self._projection_pass([t, *y])
         y = y.copy()
-        for components in self.model.unit_norms if normalise else ():
-            places = [self.model.state.index(component) for component in components]
+        for places in self._rotors if normalise else ():
             y[places] = y[places] * (1 / sqrt(sum(y[places] * y[places])))
         return y
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from mechsym.model.model import Model
 from mechsym.numeric.control import Controller, Scheme, Settings
-from mechsym.numeric.dynamics import Dynamics, parameters_of
+from mechsym.numeric.dynamics import Dynamics, Normalise, parameters_of
 from mechsym.numeric.graph import Graph
 from mechsym.numeric.machine import Program
 from mechsym.numeric.methods import DEFAULT, Method
@@ -28,8 +28,7 @@ class Stepping:
     most_steps: int = MOST_STEPS
     damping: float = 1.0
     """A factor on the speeds at every fixed step."""
-    normalise: bool = True
-    """Whether rotors are scaled back to unit size after each step."""
+    normalise: Normalise = True
 
     @property
     def is_adaptive(self) -> bool:

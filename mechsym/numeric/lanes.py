@@ -29,7 +29,8 @@ def _blocks(columns: Sequence[Any], runs: int, lanes: int) -> np.ndarray:
     blocks = np.empty((-(-runs // lanes), len(columns), lanes))
     for slot, column in enumerate(columns):
         if np.ndim(column):
-            column = np.append(column, np.full(-runs % lanes, column[-1])).reshape(-1, lanes)
+            spare = np.full(-runs % lanes, column[-1])
+            column = (np.append(column, spare) if spare.size else column).reshape(-1, lanes)
         blocks[:, slot] = column
     return blocks
 

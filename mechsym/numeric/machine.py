@@ -80,9 +80,10 @@ def loop(name: str, arguments: int) -> Callable[..., int]:
 
 
 def address(array: np.ndarray) -> int:
-    if array.dtype != np.float64 or not array.flags.c_contiguous:
-        raise ValueError("Machine code takes contiguous arrays of doubles.")
-    return array.ctypes.data
+    """ctypes itself refuses an array that is strided or read-only."""
+    if array.dtype.char != "d":
+        raise TypeError("Machine code takes arrays of doubles.")
+    return ctypes.addressof(ctypes.c_char.from_buffer(array)) if array.size else 0
 
 
 def aligned(array: np.ndarray) -> np.ndarray:

@@ -13,6 +13,7 @@ from mechsym.errors import MechsymError
 from mechsym.model.reading import read_condition, read_value
 from mechsym.model.setup import Setup
 from mechsym.notation.dimension import DURATION, Dimension
+from mechsym.numeric.dynamics import Normalise
 from mechsym.numeric.endings import Ending, endings
 from mechsym.numeric.kernel import BY_DEFAULT, TOLERANCE, Stepping
 from mechsym.numeric.methods import Method, method_named
@@ -79,17 +80,17 @@ def read_stepping(
     dt: Any = None,
     tol: Any = None,
     damping: Any = None,
-    normalise: bool = True,
+    normalise: Normalise = True,
 ) -> Stepping:
     stepping = BY_DEFAULT
-    if not (method is None and dt is None and tol is None and damping is None and normalise):
+    if not (method is None and dt is None and tol is None and damping is None and normalise is True):
         step = None if dt is None else duration(until.setup, dt, "dt")
         stepping = Stepping(
             method_named(method),
             step,
             _tolerance(tol),
             damping=read_damping(until.setup, damping),
-            normalise=normalise,
+            normalise=read_normalise(normalise),
         )
         _check_agreement(stepping, tol)
     return replace(stepping, most_steps=_STEPS_WITHOUT_LIMIT) if until.end == math.inf else stepping
@@ -102,6 +103,12 @@ def read_damping(setup: Setup, damping: Any) -> float:
             f"damping multiplies the speeds at each step, so it lies in (0, 1], as 0.995 does; not {damping}."
         )
     return factor
+
+
+def read_normalise(normalise: Any) -> Normalise:
+    if normalise not in (True, False, "exponential"):
+        raise MechsymError(f'normalise is True, False or "exponential"; not {normalise!r}.')
+    return normalise
 
 
 def _tolerance(tol: Any) -> float:
@@ -120,6 +127,8 @@ def _check_agreement(stepping: Stepping, tol: Any) -> None:
         raise MechsymError(
             'damping acts once a step, so it needs a fixed step: add method="semi-implicit-euler" and dt.'
         )
+    if stepping.is_adaptive and stepping.normalise == "exponential":
+        raise MechsymError('The exponential update needs a fixed step: add method="explicit-euler" and dt.')
     if not stepping.is_adaptive and stepping.dt is None:
         raise MechsymError(f"{name} takes fixed steps, so it needs their length, such as dt=0.01.")
     if not stepping.is_adaptive and tol is not None:

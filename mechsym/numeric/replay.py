@@ -6,7 +6,7 @@ import numpy as np
 
 from mechsym.model.model import Model
 from mechsym.numeric.assembly import Function
-from mechsym.numeric.dynamics import Dynamics
+from mechsym.numeric.dynamics import Dynamics, Normalise
 from mechsym.numeric.evaluate import Values, listed
 from mechsym.numeric.graph import Graph
 from mechsym.numeric.machine import Program
@@ -18,7 +18,7 @@ _ROWS_AT_ONCE = 1 << 15
 class Replayer:
     """One method on one model, with kinks taken literally. Parameter values are arguments."""
 
-    def __init__(self, model: Model, method: Method, normalise: bool = True) -> None:
+    def __init__(self, model: Model, method: Method, normalise: Normalise = True) -> None:
         self._parameters, self._size = model.parameters, len(model.state)
         graph = Graph()
         dynamics = Dynamics(model, graph, model.parameters)
@@ -37,7 +37,7 @@ class Replayer:
         return rows[:, :-2]
 
 
-def replayer(model: Model, method: Method, normalise: bool = True) -> Replayer:
+def replayer(model: Model, method: Method, normalise: Normalise = True) -> Replayer:
     key = (Replayer, method, normalise)
     if key not in model.memo:
         model.memo[key] = Replayer(model, method, normalise)

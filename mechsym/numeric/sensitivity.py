@@ -2,10 +2,13 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from random import Random
 
 from mechsym.numeric.graph import Number, Value, ancestry, apply, is_zero, sign, sqrt, varies, where
 
 _ROOT_PI = math.sqrt(math.pi)
+_FEW_DIVISIONS = 8
+"""Through a longer elimination the worst case grows exponentially, while real errors mostly cancel."""
 
 _PARTIALS: dict[str, Callable[..., tuple[Number, ...]]] = {
     "add": lambda f, a, b: (1.0, 1.0),
@@ -60,11 +63,29 @@ def spreads(outputs: Sequence[Number], sizes: Mapping[Value, Number]) -> list[Nu
     The values in `sizes` are taken to be that large, and other inputs to be as large as they are.
     """
 
-    def spread(node: Value, terms: list[tuple[Number, Number]]) -> Number:
-        inherited = sum((abs(partial) * size for partial, size in terms), 0.0)
-        return inherited if node.op in ("neg", "fabs") else inherited + abs(node) / 2
+    nodes = ancestry(outputs, lambda node: node not in sizes)
+    if sum(node.op == "div" and node.varies for node in nodes) <= _FEW_DIVISIONS:
+        return _propagate(outputs, nodes, sizes, _worst_case)
+    first, second = (_sampled(outputs, nodes, sizes, Random(seed)) for seed in (1, 2))
+    return [abs(a) + abs(b) + abs(output) for a, b, output in zip(first, second, outputs, strict=True)]
 
-    return _propagate(outputs, ancestry(outputs, lambda node: node not in sizes), sizes, spread)
+
+def _worst_case(node: Value, terms: list[tuple[Number, Number]]) -> Number:
+    inherited = sum((abs(partial) * size for partial, size in terms), 0.0)
+    return inherited if node.op in ("neg", "fabs") else inherited + abs(node) / 2
+
+
+def _sampled(
+    outputs: Sequence[Number], nodes: list[Value], sizes: Mapping[Value, Number], random: Random
+) -> list[Number]:
+    """The effect of one made-up set of errors, with their signs."""
+
+    def combine(node: Value, terms: list[tuple[Number, Number]]) -> Number:
+        return sum((partial * error for partial, error in terms), random.uniform(-2, 2) * node)
+
+    return _propagate(
+        outputs, nodes, {node: random.uniform(-2, 2) * size for node, size in sizes.items()}, combine
+    )
 
 
 def _propagate(

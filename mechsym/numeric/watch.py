@@ -55,8 +55,8 @@ class Watch(NamedTuple):
     """The sign that the guard has while the run lasts; 0 until it has left zero, if either will do."""
     floor: Number
     """Its start value if that was below zero, until it has risen above."""
-    armed: Number
-    """1 once it has been clear of zero, so that coming back counts as a touch."""
+    highest: Number
+    """Once it has been clear of zero, coming back counts as a touch."""
 
 
 class Verdict(NamedTuple):
@@ -103,20 +103,20 @@ def _cubic_slope(first: Number, last: Number, change: Number, x: Number) -> Numb
 def first_watch(reading: Reading, side: Number) -> Watch:
     side = _chosen_side(side, reading, reading.noise)
     value = side * reading.value
-    return Watch(*reading[:4], side, smallest(value, 0.0), where(value > 8 * reading.band, 1.0, 0.0))
+    return Watch(*reading[:4], side, smallest(value, 0.0), value)
 
 
 def next_watch(watch: Watch, reading: Reading) -> Watch:
     side = _chosen_side(watch.side, reading, reading.band)
     value = side * reading.value
-    armed = where(value > 8 * reading.band, 1.0, watch.armed)
-    return Watch(*reading[:4], side, where(value > 0, 0.0, watch.floor), armed)
+
+    return Watch(*reading[:4], side, where(value > 0, 0.0, watch.floor), largest(value, watch.highest))
 
 
 def passed(watch: Watch, verdict: Verdict) -> Watch:
     """The watch after an event that is let go by."""
     side = where(verdict.touches, watch.side, -watch.side)
-    return watch._replace(side=side, floor=smallest(side * watch.value, 0.0), armed=0.0)
+    return watch._replace(side=side, floor=smallest(side * watch.value, 0.0), highest=0.0)
 
 
 def _chosen_side(side: Number, reading: Reading, margin: Number) -> Number:
@@ -129,7 +129,7 @@ def _chosen_side(side: Number, reading: Reading, margin: Number) -> Number:
 def is_imminent(watch: Watch, within: Number) -> Number:
     """Whether the guard is due to reach zero in so short a time. The motion may not exist beyond it."""
     height, fall = watch.side * watch.value, -watch.side * watch.slope * within
-    return (watch.armed > 0) & (abs(height) + watch.noise < fall)
+    return (watch.highest > 0) & (abs(height) + watch.noise < fall)
 
 
 def judge(watch: Watch, end: Reading, inside: Number, h: Number, instant: Number) -> Verdict:
@@ -157,14 +157,14 @@ def judge(watch: Watch, end: Reading, inside: Number, h: Number, instant: Number
     dips = (first < -steep) & (last > steep) & (lowest <= 4 * band) & (turn > 1e-10)
 
     # From rest on zero, close in before firing: the guard may rise a little first.
-    rising = first > h * watch.slope_noise
+    rising = first > h * watch.slope_noise + 1e-100
     sinking = at_zero & negation(rising)
     fraction = where(crosses, where(sinking, 0.25, _root(start, first, last, change)), where(dips, turn, 0.5))
     fraction = where(10 * doubt > abs(first) + abs(last) + abs(change), 0.3, fraction)
     objects = crosses | dips | (lowest < -band)
     cornered = (fraction * h <= instant) & negation(at_zero & rising)
 
-    returned = (watch.armed > 0) & (height <= 4 * band)
+    returned = (watch.highest > 8 * band) & (height <= 4 * band)
     sinks = crosses & sinking & ((first < -steep) | (finish > -1e4 * band))
     touches = returned & (last > largest(4 * steep, band)) & (first >= -1e-10 * last - steep)
     fires = sinks | touches | (objects & cornered & (crosses | returned))
