@@ -112,6 +112,13 @@ def test_a_body_leaves_a_smooth_dome_at_two_thirds_of_its_height():
     assert float(system.simulate("x = 2.5").when("N = 0")["y"]) == approx(2 + 1 / 30)
 
 
+def test_a_valley_takes_the_part_of_the_velocity_that_is_normal_to_its_far_side():
+    block = {"mass": "m", "on": {"ground": "|x|/3", "speed": 0}}
+    system = ms.newton(**under_gravity(block=block)).given(m=1, g=10).starting(x=-3)
+    # It arrives at t = √2 with the speed √20, keeps cos 2α = 0.8 of that, and rises by 0.8² of its fall.
+    assert system.simulate(3).at(1.8 * sqrt(2))["y"] == approx(0.64)
+
+
 def test_atwoods_machine():
     bodies = {"a": {"mass": "M", "coordinates": "p"}, "b": {"mass": "m", "coordinates": "q"}}
     now = instant(under_gravity([{"string": {"a": 1, "b": 1}, "tension": "T"}], **bodies), M=3, m=2, g=10)

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import sympy
 from sympy import S
 
 from mechsym.derive.newton.parts import Contact, Support
@@ -13,6 +12,7 @@ from mechsym.derive.newton.vectors import Vec
 from mechsym.derive.newton.world import World
 from mechsym.model.model import Wall
 from mechsym.model.steps import step
+from mechsym.model.switches import faces
 from mechsym.notation.dimension import LENGTH, NUMBER, SPEED
 from mechsym.notation.symbols import equation
 
@@ -21,15 +21,16 @@ def _read(on: Table, seat: Seat, world: World) -> Support:
     coordinates = world.new_coordinates(on, "coordinates", seat.body, "xyz"[: world.dimensions], LENGTH)
     *level, vertical = coordinates
     whole = Graph(level, read_height(on, "ground", level, world), seat.body, world)
-    faces = {"": whole}
-    if isinstance(whole.height, sympy.Max):
-        # Above the higher of two faces is above each, so a valley is one smooth wall for each face.
+    named = {"": whole}
+    gaps = faces(vertical - whole.height)
+    if len(gaps) > 1:
         if "normal" in on:
             raise on.refusal(
                 "each face has a normal force of its own, N_1, N_2, ...; remove this name.", "normal"
             )
-        heights = enumerate(whole.height.args, 1)
-        faces = {str(n): Graph(level, height, seat.body, world, str(n)) for n, height in heights}
+        named = {
+            str(n): Graph(level, vertical - gap, seat.body, world, str(n)) for n, gap in enumerate(gaps, 1)
+        }
     velocity = whole.launch(on, world)
     support = Support(
         Vec(*coordinates),
@@ -38,7 +39,7 @@ def _read(on: Table, seat: Seat, world: World) -> Support:
         start={} if velocity is None else {vertical: whole.height, **start_speeds(coordinates, velocity)},
         drawn=(whole.drawn("friction" in on),),
     )
-    for number, face in faces.items():
+    for number, face in named.items():
         support = _with_face(support, face, number, on, seat, world)
     return support
 
