@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import takewhile
 from math import factorial
 
 import sympy
@@ -24,7 +25,8 @@ _SECONDS_EACH = 0.5
 _HIGHEST_POWER = 4
 _MOST_SERIES = 4
 _LONGEST_DERIVATIVE = 400
-_LONGEST_COEFFICIENT = 30
+_LONGEST_COEFFICIENT = 20
+_UNDEFINED = (sympy.nan, sympy.zoo, sympy.DiracDelta, sympy.Derivative)
 
 
 def known_instead(setup: Setup) -> list[Result]:
@@ -85,29 +87,25 @@ def _series(setup: Setup) -> Iterator[Result]:
     rates = dict(zip(model.state, (*model.rates, *(explicit[a] for a in model.accelerations)), strict=True))
     start = {**setup.start, TIME: sympy.S.Zero}
     for x in coordinates:
-        derivative: Expr = x
-        terms: list[Expr] = []
-        for power in range(_HIGHEST_POWER + 1):
-            coefficient = _coefficient(derivative.xreplace(start) / factorial(power), setup)
-            if coefficient is None:
-                break
-            terms.append(coefficient * TIME**power)
-            if size(derivative) > _LONGEST_DERIVATIVE:
-                break
-            derivative = time_derivative(derivative, rates)
+        derivatives: list[Expr] = [x]
+        while len(derivatives) <= _HIGHEST_POWER and size(derivatives[-1]) <= _LONGEST_DERIVATIVE:
+            derivatives.append(time_derivative(derivatives[-1], rates))
+        exact = (d.xreplace(start) / factorial(power) for power, d in enumerate(derivatives))
+        terms = _readable(list(takewhile(lambda term: not term.has(*_UNDEFINED), exact)), setup)
         if len(terms) > 1:
-            series = sympy.Add(*terms, sympy.Order(TIME ** len(terms)), evaluate=False)
+            series = sympy.Add(*(term * TIME**power for power, term in enumerate(terms)))
             how = step(
                 "Differentiate the equations repeatedly, and put in the start.", show=[equation(x, series)]
             )
-            yield Result(x, series, derivation=how, meaning="series for short times")
+            yield Result(
+                x, series, derivation=how, meaning=f"series for short times, to order {len(terms) - 1}"
+            )
 
 
-def _coefficient(exact: Expr, setup: Setup) -> Expr | None:
-    """The formula if it is short enough to read, or else its value."""
-    if exact.has(sympy.nan, sympy.zoo, sympy.DiracDelta, sympy.Derivative):
-        return None
-    short = shorten(exact) if size(exact) < 4 * _LONGEST_COEFFICIENT else exact
-    if size(short) <= _LONGEST_COEFFICIENT:
-        return short
-    return None if setup.missing(exact) else sympy.Float(value(exact, (), setup))
+def _readable(terms: list[Expr], setup: Setup) -> list[Expr]:
+    """The coefficients as formulas if they are short; else as numbers, or as many as are short."""
+    short = [shorten(term) if size(term) < 4 * _LONGEST_COEFFICIENT else term for term in terms]
+    brief = list(takewhile(lambda term: size(term) <= _LONGEST_COEFFICIENT, short))
+    if len(brief) == len(terms) or setup.missing(*terms):
+        return brief
+    return [term if term.is_Rational else sympy.Float(value(term, (), setup)) for term in short]

@@ -12,7 +12,11 @@ from mechsym.solve.rules.nonlinear.top import free_top
 from mechsym.solve.rules.nonlinear.two_body import two_bodies
 from mechsym.solve.rules.nonlinear.wells import polynomial_well
 
+TURNING: tuple[Rule, ...] = (polar, steady)
+"""Tried before variables at rest are set aside, which would leave a circular orbit without its period."""
+
 RULES: tuple[Rule, ...] = (
+    *TURNING,
     curved_constraint,
     pendulum,
     along_a_line,
@@ -20,9 +24,7 @@ RULES: tuple[Rule, ...] = (
     symmetric_well,
     polynomial_well,
     change_of_variable,
-    polar,
     cartesian,
     two_bodies,
     free_top,
-    steady,
 )

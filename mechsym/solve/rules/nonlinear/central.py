@@ -15,6 +15,8 @@ from mechsym.solve.rules.nonlinear.common import (
     at_start,
     identical,
     in_a_potential,
+    magnitude,
+    name_if_long,
     period,
     relation,
     signum,
@@ -46,7 +48,7 @@ def along_a_line(work: Working) -> Motion | None:
             "Use the distance from the centre of force.",
             show=[equation(r, side * (body.x - pole)), equation(dot(dot(r)), acceleration)],
         )
-    radial = Radial(r, dot(r), acceleration, side * (body.x0 - pole), side * body.v0, ZERO, ZERO)
+    radial = Radial(r, dot(r), acceleration, side * (body.x0 - pole), side * body.v0, ZERO, body.v0**2, ZERO)
     path = conic(work, radial) or inverse_cube(work, radial)
     return path and _finish(work, path, with_velocities(work.block, {body.x: pole + side * path.radius}))
 
@@ -78,16 +80,30 @@ def polar(work: Working) -> Motion | None:
     turning, r0 = block.rates[phi], block.start[r]
     suppose(work, relation(r0, ">", 0))
     momentum = at_start(work, r**2 * turning)
-    way = ONE if work.vanishes(momentum) else signum(work, at_start(work, turning))
-    h = work.name(("h", "ell"), way * momentum)
-    places = {r: _DISTANCE, turning: way * h / _DISTANCE**2} if turning.is_Symbol else {r: _DISTANCE}
+    if work.known_sign(momentum) == 0:
+        return None
+    way = signum(work, at_start(work, turning))
+    h = name_if_long(work, ("h", "ell"), r0**2 * magnitude(work, at_start(work, turning)))
+    places = {r: _DISTANCE, turning: momentum / _DISTANCE**2} if turning.is_Symbol else {r: _DISTANCE}
     rate = block.velocities[r]
     acceleration = _in_distance(block.rates[rate], places, r)
-    _say_conserved(work, r, rate, r**2 * dot(phi), way * h, acceleration)
+    _say_conserved(work, r, rate, r**2 * dot(phi), momentum, acceleration)
     angle = way * (phi - block.start[phi])
-    path = _path(work, Radial(r, rate, acceleration, r0, block.start[rate], h, angle))
+    path = _path(
+        work,
+        Radial(
+            r,
+            rate,
+            acceleration,
+            r0,
+            block.start[rate],
+            h,
+            block.start[rate] ** 2 + (momentum / r0) ** 2,
+            angle,
+        ),
+    )
     state = {**with_velocities(block, {r: path.radius}), phi: block.start[phi] + way * path.sweep}
-    return _finish(work, path, state | ({turning: way * h / path.radius**2} if turning.is_Symbol else {}))
+    return _finish(work, path, state | ({turning: momentum / path.radius**2} if turning.is_Symbol else {}))
 
 
 def _polar_pair(block: Block) -> tuple[Symbol, Symbol] | None:
@@ -134,7 +150,7 @@ def cartesian(work: Working) -> Motion | None:
     force = _on_the_axis(block, pulls, centre, dot(r), h / _DISTANCE)
     acceleration = _in_distance(force + h**2 / _DISTANCE**3, {}, r)
     _say_conserved(work, r, dot(r), r**2 * dot(phi), h, acceleration)
-    path = _path(work, Radial(r, dot(r), acceleration, r0, rate0, h, phi))
+    path = _path(work, Radial(r, dot(r), acceleration, r0, rate0, h, Add(*(v**2 for v in velocity)), phi))
     axes = path.axes if h != 0 else None
     axes = axes or Axes(path.radius * cos(path.sweep), path.radius * sin(path.sweep), ONE, ZERO)
     positions, names = {}, []
@@ -158,8 +174,8 @@ def cartesian(work: Working) -> Motion | None:
 
 def _length(work: Working, vector: Sequence[Expr]) -> Expr:
     parts = [part for part in vector if part != 0]
-    if len(parts) == 1 and work.known_sign(parts[0]) is not None:
-        return work.sign(parts[0]) * parts[0]
+    if len(parts) == 1:
+        return magnitude(work, parts[0])
     return work.sqrt(Add(*(part**2 for part in parts)))
 
 
@@ -173,15 +189,13 @@ def _plane(work: Working, place: list[Expr], velocity: list[Expr], r0: Expr) -> 
         return ZERO, [ZERO] * len(place)
     if len(place) == 2:
         way = signum(work, moments[0])
-        return work.name(("h", "ell"), way * moments[0]), [
-            shorten(-way * place[1] / r0),
-            shorten(way * place[0] / r0),
-        ]
+        across = [shorten(-way * place[1] / r0), shorten(way * place[0] / r0)]
+        return name_if_long(work, ("h", "ell"), magnitude(work, moments[0])), across
     size = _length(work, moments)
     suppose(work, relation(size, ">", 0))
     outward = Add(*map(Mul, place, velocity))
     across = [(r0**2 * v - outward * x) / (size * r0) for x, v in zip(place, velocity, strict=True)]
-    return work.name(("h", "ell"), size), [shorten(work.inline(part)) for part in across]
+    return name_if_long(work, ("h", "ell"), size), [shorten(work.inline(part)) for part in across]
 
 
 def _on_the_axis(
@@ -222,7 +236,7 @@ def _say_conserved(
     work.say(
         "There is no torque about the centre, so the angular momentum per unit mass is conserved. That leaves one "
         "equation, for the distance.",
-        show=[equation(momentum, h), *work.defining(h, -h), equation(dot(rate), acceleration)],
+        show=[equation(momentum, h), *work.defining(h), equation(dot(rate), acceleration)],
     )
 
 
@@ -262,7 +276,9 @@ def _by_parts(work: Working, radial: Radial) -> Path:
 
 def _finish(work: Working, path: Path, state: Mapping[Symbol, Expr]) -> Motion:
     positions = {
-        name: formula for name, formula in state.items() if name not in work.block.velocities.values()
+        name: formula.xreplace(path.shorthand)
+        for name, formula in state.items()
+        if name not in work.block.velocities.values()
     }
     work.say("So the motion is", show=equations(positions))
     return work.motion(state, path.regime, period(work, path.period), path.ends)

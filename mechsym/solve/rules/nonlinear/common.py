@@ -16,10 +16,11 @@ from mechsym.notation.special.precise import Round
 from mechsym.notation.symbols import TIME
 from mechsym.solve.evaluate import value
 from mechsym.solve.motion import Block, Motion
-from mechsym.solve.tidy import coefficients, shorten
+from mechsym.solve.tidy import coefficients, shorten, size
 from mechsym.solve.working import Unsolved, Working
 
 ZERO, ONE = sympy.S.Zero, sympy.S.One
+_LONGEST_FOR_SIGN = 30
 
 
 class Particle(NamedTuple):
@@ -100,10 +101,16 @@ def is_real(work: Working, expr: Expr) -> bool:
 
 def possible(work: Working, conditions: Iterable[Relational]) -> bool:
     """Whether the values leave these conditions open, or meet them."""
-    holds = work.block.setup.holds
-    return all(
-        holds(c.func(work.inline(c.lhs), work.inline(c.rhs), evaluate=False)) is not False for c in conditions
-    )
+    signs = ((condition, given_sign(work, condition.lhs - condition.rhs)) for condition in conditions)
+    return all(sign is None or condition.func(sign, 0) for condition, sign in signs)
+
+
+def given_sign(work: Working, expr: Expr) -> int | None:
+    """The sign as far as the values settle it, without factorising what may be a long formula."""
+    if (found := number(work, expr)) is not None:
+        return (found > 0) - (found < 0)
+    whole = work.inline(expr)
+    return None if size(whole) > _LONGEST_FOR_SIGN else work.block.setup.sign(whole)
 
 
 def relation(left: Expr, operator: str, right: Expr | int) -> Relational:
@@ -115,9 +122,8 @@ def suppose(work: Working, *conditions: Relational) -> None:
     if not possible(work, conditions):
         raise Unsolved
     for condition in conditions:
-        whole = condition.func(work.inline(condition.lhs), work.inline(condition.rhs), evaluate=False)
-        if whole.free_symbols:
-            work.require(whole)
+        if work.inline(condition.lhs - condition.rhs).free_symbols:
+            work.require(condition)
 
 
 def signum(work: Working, expr: Expr) -> Expr:
@@ -126,6 +132,16 @@ def signum(work: Working, expr: Expr) -> Expr:
         return sympy.Integer(work.sign(expr))
     suppose(work, relation(expr, "!=", 0))
     return sympy.sign(expr)
+
+
+def magnitude(work: Working, expr: Expr) -> Expr:
+    """The absolute value of something that is not zero."""
+    way = signum(work, expr)
+    return way * expr if way.is_Integer else abs(expr)
+
+
+def name_if_long(work: Working, preferred: str | Sequence[str], meaning: Expr) -> Expr:
+    return work.name(preferred, meaning) if meaning.has(sympy.Add) else meaning
 
 
 def at_start(work: Working, expr: Expr) -> Expr:

@@ -8,7 +8,7 @@ from sympy import Expr, atan, atan2, cos, cosh, pi, sin, sinh, sqrt
 from mechsym.notation.dimension import ANGLE, NUMBER
 from mechsym.notation.special import eccentric_anomaly, hyperbolic_anomaly, repulsive_anomaly
 from mechsym.notation.symbols import TIME, equation
-from mechsym.solve.rules.nonlinear.common import ONE, ZERO, signum
+from mechsym.solve.rules.nonlinear.common import ONE, ZERO
 from mechsym.solve.rules.nonlinear.plane import Axes, Path, Radial
 from mechsym.solve.tidy import like_terms, shorten
 from mechsym.solve.working import Working
@@ -26,7 +26,8 @@ class Kepler:
 
     @property
     def twice_energy(self) -> Expr:
-        return self.radial.rate0**2 + self.h**2 / self.radial.r0**2 - 2 * self.mu / self.radial.r0
+        radial = self.radial
+        return radial.speed_squared + (self.h**2 - radial.h**2) / radial.r0**2 - 2 * self.mu / radial.r0
 
 
 def conic(work: Working, radial: Radial) -> Path | None:
@@ -112,7 +113,8 @@ def _shape(work: Working, kepler: Kepler, e: Expr, side: int) -> tuple[Expr, Exp
 def _elements(work: Working, kepler: Kepler, energy: int, side: int) -> tuple[Expr, Expr, Expr, Expr]:
     """The semi-major axis, the eccentricity, the mean motion, and e times the (hyperbolic) sine of the start."""
     radial, strength = kepler.radial, side * kepler.mu
-    a = work.name(("a", "a_s"), shorten(energy * strength / kepler.twice_energy))
+    kinetic = shorten((kepler.twice_energy + 2 * kepler.mu / radial.r0) / strength)
+    a = work.name(("a", "a_s"), 1 / (energy * kinetic - 2 * energy * side / radial.r0))
     if kepler.apsis:
         eccentricity = shorten(kepler.apsis * (kepler.h**2 / (strength * radial.r0) - side))
     else:
@@ -147,7 +149,7 @@ def _ellipse(work: Working, kepler: Kepler) -> Path:
     if falls:
         collision = (2 * pi - mean) * sqrt(a**3 / kepler.mu)
         work.fact("fall time", "t_f", collision)
-        return Path("falling back", radius, ZERO, ends=collision)
+        return Path("falling back", radius, ZERO, ends=collision, shorthand={anomaly: name})
     work.fact("periapsis", "r_p", radial.r0 if kepler.apsis > 0 else a * (1 - e))
     work.fact("semi-minor axis", "b", a * sqrt(1 - e**2))
 
@@ -156,7 +158,7 @@ def _ellipse(work: Working, kepler: Kepler) -> Path:
 
     axes = Axes(a * (cos(anomaly) - e), a * sqrt(1 - e**2) * sin(anomaly), *start)
     sweep = true_anomaly(anomaly) - work.name("nu_0", atan2(start[1], start[0]))
-    return Path("ellipse", radius, sweep, axes, 2 * pi * sqrt(a**3 / kepler.mu))
+    return Path("ellipse", radius, sweep, axes, 2 * pi * sqrt(a**3 / kepler.mu), shorthand={anomaly: name})
 
 
 def _hyperbola(work: Working, kepler: Kepler) -> Path:
@@ -180,14 +182,21 @@ def _hyperbola(work: Working, kepler: Kepler) -> Path:
     work.fact("speed at infinity", "v_infinity", work.sqrt(kepler.twice_energy))
     if kepler.h == 0 and side > 0:
         inward = work.sign(radial.rate0) < 0
-        return Path("falling in" if inward else "escaping", radius, ZERO, ends=-mean / n if inward else None)
+        regime, ends = ("falling in", -mean / n) if inward else ("escaping", None)
+        return Path(regime, radius, ZERO, ends=ends, shorthand={anomaly: name})
     work.fact("periapsis", "r_p", radial.r0 if kepler.apsis else a * (e - side))
     if kepler.h == radial.h:
         work.fact("deflection angle", "chi", 2 * sympy.asin(1 / e), ANGLE)
         work.fact("impact parameter", "b", a * sqrt(e**2 - 1))
     along, across = e - side * cosh(anomaly), sqrt(e**2 - 1) * sinh(anomaly)
     sweep = atan2(across, along) - (work.name("nu_0", atan2(start[1], start[0])) if radial.h != 0 else 0)
-    return Path("hyperbola" if side > 0 else "repelled", radius, sweep, Axes(a * along, a * across, *start))
+    return Path(
+        "hyperbola" if side > 0 else "repelled",
+        radius,
+        sweep,
+        Axes(a * along, a * across, *start),
+        shorthand={anomaly: name},
+    )
 
 
 def _parabola(work: Working, kepler: Kepler) -> Path:
@@ -198,7 +207,7 @@ def _parabola(work: Working, kepler: Kepler) -> Path:
             "The energy is zero, so the speed goes as the inverse root of the distance, and the variables separate."
         )
         radius = radial.r0 * (1 + rate * TIME) ** sympy.Rational(2, 3)
-        return Path("at the escape speed", radius, ZERO, ends=-1 / rate if signum(work, rate) == -1 else None)
+        return Path("at the escape speed", radius, ZERO, ends=-1 / rate if work.sign(rate) < 0 else None)
     start = _shape(work, kepler, ONE, 1)
     q = work.name(("q", "r_p"), radial.r0 if kepler.apsis else shorten(kepler.h**2 / (2 * kepler.mu)))
     n = work.name(("n", "omega"), work.sqrt(kepler.mu / (2 * q**3)))

@@ -9,6 +9,7 @@ from mechsym.notation.special import cn, dn, sn
 from mechsym.notation.symbols import TIME, dot, equation
 from mechsym.solve.motion import Motion
 from mechsym.solve.rules.nonlinear.common import ZERO, in_a_potential, period, signum, with_velocities
+from mechsym.solve.rules.nonlinear.wells import by_turning_points
 from mechsym.solve.tidy import coefficients, shorten
 from mechsym.solve.working import Working, equations, rule
 
@@ -48,6 +49,9 @@ def symmetric_well(work: Working) -> Motion | None:
         return None
     alpha, beta = shorten(-terms[1] - terms[2] * centre), shorten(-terms[3])
     spring = Spring(alpha, beta, body.x0 - centre, body.v0, work.vanishes(body.v0))
+    stiffening = work.sign(beta)
+    if not stiffening or (stiffening < 0 and _turns_back_outside(work, spring)):
+        return None if work.is_special_case else by_turning_points(work)
     y = body.x if centre == 0 else work.variable(("y", "xi"))
     work.say(
         "The force is odd about its centre and holds a cube. Multiply by the velocity and integrate: the "
@@ -57,13 +61,16 @@ def symmetric_well(work: Working) -> Motion | None:
             equation(dot(y) ** 2, shorten(spring.twice_energy) - alpha * y**2 - beta * y**4 / 2),
         ],
     )
-    stiffening = work.sign(beta)
-    found = stiffening and (_confined if stiffening > 0 else _softening)(work, spring)
-    if not found:
-        return None
+    found = (_confined if stiffening > 0 else _softening)(work, spring)
     state = with_velocities(work.block, {body.x: centre + found.y})
     work.say("So the motion is", show=equations(state))
     return work.motion(state, found.regime, period(work, found.period), found.ends)
+
+
+def _turns_back_outside(work: Working, spring: Spring) -> bool:
+    if not spring.at_rest and work.sign(spring.discriminant) < 0:
+        return False
+    return work.sign(spring.alpha) <= 0 or work.sign(spring.alpha + spring.beta * spring.y0**2) <= 0
 
 
 def _turning_point(work: Working, spring: Spring) -> Expr:
@@ -83,7 +90,7 @@ def _say(work: Working, how: str, *names: Expr) -> None:
     )
 
 
-def _confined(work: Working, spring: Spring) -> Found | None:
+def _confined(work: Working, spring: Spring) -> Found:
     """β > 0: one well, or two with a hump between them."""
     alpha, beta, y0, v0, at_rest = spring
     single = work.sign(alpha) >= 0
@@ -119,14 +126,12 @@ def _homoclinic(work: Working, spring: Spring) -> Found:
     return Found("on the separatrix", spring.y0 * sympy.cosh(phase) / sympy.cosh(rate * TIME + phase))
 
 
-def _softening(work: Working, spring: Spring) -> Found | None:
-    """β < 0: at most a well between two humps. What turns back outside them is left to the general rule."""
+def _softening(work: Working, spring: Spring) -> Found:
+    """β < 0: at most a well between two humps."""
     alpha, beta, y0, v0, at_rest = spring
     level = 1 if at_rest else work.sign(spring.discriminant)
     if level < 0:
         return _over_the_humps(work, spring)
-    if work.sign(alpha) <= 0 or work.sign(alpha + beta * y0**2) <= 0:
-        return None
     if level == 0:
         hump = work.name("A", signum(work, v0) * work.sqrt(-alpha / beta))
         rate, phase = (

@@ -18,6 +18,8 @@ class Chart(NamedTuple):
     """The coordinates that go, in terms of those that come or stay."""
     start: dict[Symbol, Expr]
     """The new coordinates, whose directions are at right angles to each other."""
+    waves: dict[Expr, Expr]
+    """Their sines and cosines at the start."""
 
 
 @rule
@@ -56,7 +58,7 @@ def _graph(constraint: Expr, positions: list[Symbol]) -> Chart | None:
     for x in reversed(positions):
         line = straight(constraint, x)
         if line and not line[0].has(*positions):
-            return Chart({x: shorten(-line[1] / line[0])}, {})
+            return Chart({x: shorten(-line[1] / line[0])}, {}, {})
     return None
 
 
@@ -78,19 +80,23 @@ def _round(
     *level0, height0 = (start[x] - centre[x] for x in axes)
     theta = work.variable(("theta", "psi"))
     if len(axes) == 2:
-        offsets, angles = [sin(theta)], {theta: _angle(level0[0], -height0, radius)}
+        offsets, angles = [sin(theta)], {theta: (level0[0] / radius, -height0 / radius)}
     else:
         phi = work.variable(("phi", "chi"))
         reach = work.sqrt(Add(*(part**2 for part in level0)))
         offsets = [sin(theta) * cos(phi), sin(theta) * sin(phi)]
-        angles = {theta: _angle(reach, -height0, radius), phi: _angle(level0[1], level0[0], reach)}
+        angles = {theta: (reach / radius, -height0 / radius), phi: (level0[1] / reach, level0[0] / reach)}
     places = {x: centre[x] + radius * offset for x, offset in zip(axes, [*offsets, -cos(theta)], strict=True)}
-    return Chart(places, {name: work.name(f"{name}_0", angle) for name, angle in angles.items()})
+    waves = {
+        wave(q): part for q, parts in angles.items() for wave, part in zip((sin, cos), parts, strict=True)
+    }
+    return Chart(
+        places, {q: work.name(f"{q}_0", _angle(*map(shorten, parts))) for q, parts in angles.items()}, waves
+    )
 
 
-def _angle(opposite: Expr, adjacent: Expr, radius: Expr) -> Expr:
+def _angle(sine: Expr, cosine: Expr) -> Expr:
     """atan2, seeing through a start that is written as l sin α and l cos α."""
-    sine, cosine = shorten(opposite / radius), shorten(adjacent / radius)
     return sine.args[0] if isinstance(sine, sin) and cosine == cos(sine.args[0]) else atan2(sine, cosine)
 
 
@@ -112,7 +118,7 @@ def _changed(
         push = Add(*(part * (rates[rates[x]] - bending[x]) for x, part in tangent.items()))
         new_rates |= {q: dot(q), dot(q): push / length}
         along = Add(*(part * start[rates[x]] for x, part in tangent.items())) / length
-        new_start |= {q: q0, dot(q): shorten(along.xreplace(chart.start))}
+        new_start |= {q: q0, dot(q): shorten(along.xreplace(chart.waves))}
     change = chart.places | velocities
     return {name: _on_the_circle(rate.xreplace(change)) for name, rate in new_rates.items()}, new_start
 

@@ -1,6 +1,7 @@
 """Motion about a centre of force, in its own plane and apart from the coordinates it was stated in."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from sympy import Expr, Symbol
 
@@ -16,6 +17,8 @@ class Radial:
     rate0: Expr
     h: Expr
     """The angular momentum per unit mass; never negative."""
+    speed_squared: Expr
+    """At the start."""
     angle: Expr
     """The angle turned through since the start, in the user's own terms where there are any."""
 
@@ -39,3 +42,5 @@ class Path:
     axes: Axes | None = None
     period: Expr | None = None
     ends: Expr | None = None
+    shorthand: Mapping[Expr, Symbol] = field(default_factory=dict)
+    """The letter that the steps have for the anomaly."""

@@ -24,7 +24,9 @@ def steady(work: Working) -> Motion | None:
         "balancing, and the motion is steady.",
         show=equations({x: state[x] for x in pulls}),
     )
-    dimension = block.setup.dimensions.get(cyclic[0])
-    rate = block.start[block.velocities[cyclic[0]]]
-    turns = len(cyclic) == 1 and dimension is not None and not any(dimension.exponents) and rate != 0
+    velocity = block.velocities[cyclic[0]]
+    rate = block.start[velocity]
+    # Only an angle's rate gives a centrifugal force.
+    is_angle = any(pull.has(velocity**2) for pull in pulls.values())
+    turns = len(cyclic) == 1 and is_angle and work.known_sign(rate) != 0
     return work.motion(state, "steady", period(work, 2 * pi * signum(work, rate) / rate if turns else None))

@@ -7,6 +7,8 @@ spinning hoop. P is found by comparing coefficients, so nothing is integrated.
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+import mpmath
+import numpy as np
 import sympy
 from sympy import Add, Expr, Symbol, cos, cosh, exp, pi, sin, sinh, sqrt, tan, tanh
 from sympy.core.relational import Relational
@@ -14,6 +16,7 @@ from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from mechsym.model.result import Result
+from mechsym.notation.special.precise import Round
 from mechsym.notation.symbols import dot, equation
 from mechsym.solve.motion import Motion
 from mechsym.solve.rules.nonlinear.common import (
@@ -30,12 +33,13 @@ from mechsym.solve.rules.nonlinear.common import (
     suppose,
     with_velocities,
 )
-from mechsym.solve.tidy import coefficients, collected, hide_functions, is_small, shorten
+from mechsym.solve.tidy import coefficients, collected, hide_functions, shorten, size
 from mechsym.solve.working import Unsolved, Working, equations, rule
 
 Y, W, RHO = (sympy.Dummy(name, real=True) for name in ("y", "w", "rho"))
 _TERMS = sympy.symbols("p:5", cls=sympy.Dummy)
 _HIGHEST_HARMONIC = 4
+_LONGEST = 300
 
 
 class Change(NamedTuple):
@@ -179,10 +183,10 @@ def _polynomial(change: Change, force: Expr, bend: Expr) -> list[Expr] | None:
     """The general P for y'' = force + bend y'². As w'' = P'/2, it obeys a linear equation."""
     slope = change.forward.diff(Y)
     pull, drag = (_rational(e, change) for e in (slope * force, (slope.diff(Y) + slope * bend) / slope**2))
-    if pull is None or drag is None:
+    if pull is None or drag is None or not _might_be_polynomial(pull, drag, change):
         return None
     general = Add(*(term * W**power for power, term in enumerate(_TERMS)))
-    hidden, back = hide_functions(general.diff(W) / 2 - pull - drag * general)
+    hidden, back = hide_functions(general.diff(W) / 2 - sympy.cancel(pull) - sympy.cancel(drag) * general)
     if any(part.has(W, RHO) for part in back.values()):
         return None
     numerator = sympy.Poly(hidden.as_numer_denom()[0], RHO, W).rem(
@@ -195,6 +199,24 @@ def _polynomial(change: Change, force: Expr, bend: Expr) -> list[Expr] | None:
     return terms if len(sympy.Tuple(*terms).free_symbols & set(_TERMS)) == 1 else None
 
 
+def _might_be_polynomial(pull: Expr, drag: Expr, change: Change) -> bool:
+    """The same linear equation at a few arbitrary numbers, which turns most forces away at little cost."""
+    names = sorted((pull.free_symbols | drag.free_symbols) - {W, RHO}, key=str)
+    at = Round({name: sympy.Rational(29 + 7 * index, 41) for index, name in enumerate(names)})
+    rows = []
+    for w in map(mpmath.mpf, np.linspace(0.15, 0.9, 2 * len(_TERMS))):
+        here = at.at(W, w)
+        here = here.at(RHO, mpmath.sqrt(here(change.radicand)))
+        powers = [power * w ** (power - 1) / 2 - here(drag) * w**power for power in range(len(_TERMS))]
+        rows.append([*powers, here(pull)])
+    matrix = np.array(rows, complex)
+    if not np.isfinite(matrix).all():
+        return True
+    sizes = np.linalg.svd(matrix / (abs(matrix).max(axis=0) + 1e-3), compute_uv=False)
+    # One null vector is the motion at some energy; a second is the freedom to choose the energy.
+    return bool(sizes[-2] < 1e-9 * sizes[0])
+
+
 def _rational(expr: Expr, change: Change) -> Expr | None:
     def plain(function: Expr) -> Expr:
         argument = sympy.expand(function.args[0])
@@ -205,7 +227,7 @@ def _rational(expr: Expr, change: Change) -> Expr | None:
     rational = expr.xreplace(functions).xreplace(change.rational)
     if rational.has(Y) or not rational.is_rational_function(W, RHO):
         return None
-    return sympy.cancel(rational) if is_small(rational) or sympy.count_ops(rational) < 100 else None
+    return rational if size(rational) < _LONGEST else None
 
 
 def _fitted(work: Working, terms: list[Expr], w: Symbol, w0: Expr, rate0: Expr) -> tuple[Expr, Expr]:

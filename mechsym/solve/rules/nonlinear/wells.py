@@ -4,6 +4,7 @@ A cubic is a quartic with one root at infinity, so one pair of formulas serves b
 roots are real, and cn where two are complex.
 """
 
+from functools import cache
 from typing import NamedTuple
 
 import sympy
@@ -17,8 +18,10 @@ from mechsym.solve.rules.nonlinear.common import (
     ONE,
     ZERO,
     Particle,
+    given_sign,
     in_a_potential,
     is_real,
+    name_if_long,
     period,
     possible,
     relation,
@@ -28,6 +31,8 @@ from mechsym.solve.rules.nonlinear.common import (
 )
 from mechsym.solve.tidy import coefficients, shorten
 from mechsym.solve.working import Unsolved, Working, equations, rule
+
+_GENERAL = list(sympy.symbols("c:5", cls=sympy.Dummy))
 
 
 class Stretch(NamedTuple):
@@ -47,8 +52,7 @@ class Found(NamedTuple):
     """The period, or else the time at which it reaches infinity."""
 
 
-@rule
-def polynomial_well(work: Working) -> Motion | None:
+def by_turning_points(work: Working) -> Motion | None:
     body = in_a_potential(work.block)
     force = body and coefficients(body.acceleration, body.x, 3)
     if not body or not force or force[2:] == [0, 0]:
@@ -57,10 +61,11 @@ def polynomial_well(work: Working) -> Motion | None:
         : 3 if work.is_zero(force[3]) else 4
     ]
     constant = shorten(body.v0**2 - _polynomial([ZERO, *rising], body.x0))
+    constant = constant if work.vanishes(body.v0) else name_if_long(work, "C", constant)
     terms = [constant, *rising]
     work.say(
         "Multiply by the velocity and integrate: the energy is conserved. The body turns where this vanishes.",
-        show=[equation(body.v**2, _polynomial(terms, body.x))],
+        show=[equation(body.v**2, _polynomial(terms, body.x)), *work.defining(constant)],
     )
     roots, rest = _real_roots(work, terms, body)
     stretch = _stretch(work, body, terms, roots)
@@ -74,6 +79,9 @@ def polynomial_well(work: Working) -> Motion | None:
     if stretch.escapes:
         return work.motion(state, "escaping", ends=found.time)
     return work.motion(state, "oscillating" if found.time else "on the separatrix", period(work, found.time))
+
+
+polynomial_well = rule(by_turning_points)
 
 
 def _polynomial(terms: list[Expr], x: Expr) -> Expr:
@@ -90,10 +98,11 @@ def _real_roots(work: Working, terms: list[Expr], body: Particle) -> tuple[list[
     if work.vanishes(body.v0):
         terms = _divided(terms, body.x0)
     degree = len(terms) - 1
-    general = sympy.symbols(f"c:{degree + 1}")
-    discriminant = sympy.discriminant(_polynomial(list(general), TIME), TIME)
-    discriminant = discriminant.xreplace(dict(zip(general, terms, strict=True)))
-    count = degree - 2 * (not work.vanishes(discriminant) and _strict_sign(work, discriminant) < 0)
+    discriminant = shorten(_discriminant(degree).xreplace(dict(zip(_GENERAL, terms, strict=False))))
+    known = given_sign(work, discriminant)
+    sign = work.choose((1, -1)) if known is None else known
+    suppose(work, relation(discriminant, ("==", ">", "<")[sign], 0))
+    count = degree - 2 * (sign < 0)
     if degree == 2 == count:
         spread = work.sign(terms[2]) * work.sqrt(discriminant)
         formulas = [shorten((side * spread - terms[1]) / (2 * terms[2])) for side in (-1, 1)]
@@ -103,7 +112,7 @@ def _real_roots(work: Working, terms: list[Expr], body: Particle) -> tuple[list[
     roots = [
         work.name(f"{stem}_{letter}", formula) for letter, formula in zip("abcd", formulas, strict=False)
     ]
-    if work.known_sign(discriminant) == 0 and not all(is_real(work, root) for root in roots):
+    if sign == 0 and not all(is_real(work, root) for root in roots):
         raise Unsolved
     if roots:
         work.say(
@@ -115,11 +124,9 @@ def _real_roots(work: Working, terms: list[Expr], body: Particle) -> tuple[list[
     return roots, terms if count < degree else terms[-1:]
 
 
-def _strict_sign(work: Working, expr: Expr) -> int:
-    """A sign that is not zero, recorded without factorising what may be a long formula."""
-    sign = work.choose([sign for sign in (1, -1) if possible(work, [relation(sign * expr, ">", 0)])])
-    suppose(work, relation(shorten(expr), ">" if sign > 0 else "<", 0))
-    return sign
+@cache
+def _discriminant(degree: int) -> Expr:
+    return sympy.discriminant(_polynomial(_GENERAL[: degree + 1], TIME), TIME)
 
 
 def _stretch(work: Working, body: Particle, terms: list[Expr], roots: list[Expr]) -> Stretch:
@@ -154,7 +161,7 @@ def _stretch(work: Working, body: Particle, terms: list[Expr], roots: list[Expr]
 
 
 def _same(work: Working, first: Expr, second: Expr) -> bool:
-    return oo not in (first, second) and work.block.setup.sign(work.inline(first - second)) == 0
+    return oo not in (first, second) and given_sign(work, first - second) == 0
 
 
 def _gap(first: Expr, second: Expr) -> Expr:
