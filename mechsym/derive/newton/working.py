@@ -53,7 +53,7 @@ def _named(free: FreeBody, load: Load) -> Step:
         parts = [(d, part) for d in free.body.support.directions if (part := free.resolved(load, d)) != 0]
         if len(parts) > 1 or not (shown or load.label in load.vector.free_symbols):
             shown += [equation(_component(load.label, direction), part) for direction, part in parts]
-    return step(f"The {load.name} ", load.label, " ", *load.says, ".", show=shown)
+    return step(f"The {load.name.rstrip(' 0123456789')} ", load.label, " ", *load.says, ".", show=shown)
 
 
 def _component(label: Symbol, direction: Direction) -> Symbol:

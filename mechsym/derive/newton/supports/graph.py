@@ -86,8 +86,9 @@ def _shorthand(slopes: Sequence[Expr], body: str, world: World, number: str) -> 
         replace(full, vector=axis, length=sympy.S.One)
         for full, axis in zip(_frame(slopes), axes, strict=False)
     ]
+    which = f"Face {number}" if number else "The surface"
     return brief, step(
-        "The surface rises at the angle ", angle, ".", show=[equation(sympy.tan(angle), slopes[0])]
+        f"{which} rises at the angle ", angle, ".", show=[equation(sympy.tan(angle), slopes[0])]
     )
 
 
