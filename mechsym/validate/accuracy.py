@@ -22,7 +22,7 @@ from mechsym.validate.reading.record import Record
 from mechsym.validate.schemes import Scheme
 
 GOAL = 0.01
-_SECONDS_FOR_A_FORMULA = 1.5
+_SECONDS_FOR_A_FORMULA = 1.0
 _MOST_TRIAL_STEPS = 2_000_000
 _MOST_CHECKED_ROWS = 2000
 
@@ -57,6 +57,9 @@ class Accuracy:
             for name, deviation in found.items():
                 jumps = twins[np.diff(self.record.values[name])[twins] != 0]
                 deviation[jumps] = deviation[jumps + 1] = 0
+        for name, period in _periods(self.setup).items():
+            if name in found:
+                found[name] -= period * np.round(found[name] / period)
         return found
 
     @cached_property
@@ -93,6 +96,18 @@ class Accuracy:
         return self.error <= fraction and all(
             self.errors[name] <= 10 * fraction * speeds for name in self.errors if name not in self.judged
         )
+
+
+def _periods(setup: Setup) -> dict[Symbol, float]:
+    """The coordinates that wrap round, for which one edge is no distance from the other."""
+    shifts = {
+        name: (value - name).xreplace(setup.values)
+        for reset in setup.model.resets
+        if setup.holds(reset.active)
+        for name, value in reset.assignments.items()
+        if name in setup.model.positions
+    }
+    return {name: abs(float(shift)) for name, shift in shifts.items() if shift.is_number and shift != 0}
 
 
 def compare(setup: Setup, record: Record, t0: float, state: Array) -> Accuracy:

@@ -94,7 +94,10 @@ class _Lookout:
         nearest = np.minimum(np.minimum(start, end), curved - 2 * np.abs(curved - straight))
         if not self.log.observed.all():
             nearest = np.minimum(nearest, np.minimum(start, end) - _widened(np.abs(end - start)))
-        return ~(nearest > self.skin(gap))
+        # A loop may turn the body round a step early.
+        heading = straight - start
+        turns = np.append((heading[:-1] < 0) & (heading[1:] > 0), False) & (start + 2 * heading < 0)
+        return turns | ~(nearest > self.skin(gap))
 
     def leaves(self, gap: Expr) -> Array:
         start, end, *_ = self.values((gap,))

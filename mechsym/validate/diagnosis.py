@@ -25,6 +25,7 @@ _MOST_RIVALS = 14
 
 @dataclass(frozen=True)
 class Explanation:
+    edit: Edit
     meaning: Meaning
     fit: Fit
     trials: Trials
@@ -73,7 +74,7 @@ def explanations(setup: Setup, physics: Physics, log: Log, start: Start) -> list
         )
     nearly = 1.15 * leader.best.misfit + 0.04 * min(honest.best.misfit, 1e3 * leader.best.misfit)
     found = [
-        Explanation(meaning, fit, trials, physics, fit.misfit / honest.best.misfit)
+        Explanation(edit, meaning, fit, trials, physics, fit.misfit / honest.best.misfit)
         for edit, trials in searched
         for fit in trials.matches[:4] or [trials.best]
         if (fit.reproduces or (not leader.reproduces and fit.misfit <= nearly < math.inf))

@@ -27,7 +27,7 @@ class Meaning(NamedTuple):
     """How unlikely such a slip is beforehand, in units of χ². One that needs no fitted number costs under 5."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Edit:
     physics: Physics
     otherwise: Callable[[float, Fit], Meaning | None]

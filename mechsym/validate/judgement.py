@@ -16,7 +16,8 @@ from mechsym.validate import readings
 from mechsym.validate.accuracy import Accuracy, compare, from_closed_form
 from mechsym.validate.contacts import flights
 from mechsym.validate.finding import Finding, amount
-from mechsym.validate.inquiry import Inquiry, Outcome
+from mechsym.validate.inquiry import Inquiry
+from mechsym.validate.outcome import Outcome
 from mechsym.validate.log import Log
 from mechsym.validate.physics import Array, Physics, sliding
 from mechsym.validate.reading.record import Record, read_record
@@ -76,14 +77,17 @@ def _judged(setup: Setup, record: Record, tolerance: float | None) -> Judgement:
     start = _start(setup, log, stated, accuracy if is_stated else None)
     outcome = Inquiry(setup, flights(setup, log), start, accuracy).run()
     outcome.notes[:0] = [*record.notes, *notes]
-    if blow_up and not outcome.is_explained:
+    if blow_up and not outcome.faulty:
         outcome.findings = []
     outcome.add_evidence([blow_up])
     if not is_stated:
         outcome.notes.append(_start_note(setup, stated, record.t[0]))
         if outcome.first_state is not None and not log.is_precise:
             accuracy = compare(
-                setup, record, record.t[0], np.where(np.isnan(start.arrival), outcome.first_state, stated)
+                setup,
+                record,
+                record.t[0],
+                np.where(np.isnan(start.arrival), outcome.first_state, start.arrival),
             )
     if accuracy.ending:
         outcome.notes.append(

@@ -1,7 +1,5 @@
 """Isolated rows at which a log does something that the stated physics has no event for."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from mechsym.model.setup import Setup
@@ -11,20 +9,28 @@ from mechsym.validate.finding import Finding, amount
 from mechsym.validate.log import UNIFORM, Log
 from mechsym.validate.physics import Array
 from mechsym.validate.reading.record import Record
-from mechsym.validate.shadow import Fit, Hypothesis, shadow
+from mechsym.validate.residue import row_by_row
+from mechsym.validate.shadow import Fit, Hypothesis
 
 _LONGEST = 4
 
 
-def row_by_row(log: Log, hypothesis: Hypothesis) -> Fit:
-    """With so much slack in the speeds that each link answers for itself."""
-    slack = log.usual_rate * np.where(
-        np.arange(len(log.y)) < log.positions, 1.0 if log.observed.all() else 1e-4, 1.0
+def jumps(setup: Setup, log: Log, hypothesis: Hypothesis) -> tuple[Array, Finding | None]:
+    """The links that jumps spoil, and what the first jump is."""
+    flagged, findings = np.zeros(len(log.t), dtype=bool), []
+    for piece in log.pieces():
+        fit = row_by_row(piece, hypothesis)
+        if (marks := _outliers(fit)).any():
+            flagged[log.rows_of(piece)][:-1] |= marks
+            findings.append(_jump_finding(setup, fit, marks))
+    links = np.flatnonzero(flagged)
+    spoilt = (
+        links if log.observed.all() else np.clip([links - 1, links, links + 1], 0, len(log.t) - 2).ravel()
     )
-    return shadow(replace(log, slack=slack), hypothesis)
+    return spoilt, next(filter(None, findings), None)
 
 
-def outliers(fit: Fit) -> Array:
+def _outliers(fit: Fit) -> Array:
     """For each link: whether it misses by a good part of a step's whole change, and by far more than most do."""
     log = fit.log
     flagged = np.zeros(len(log.linked), dtype=bool)
@@ -48,7 +54,7 @@ def _bounces(fit: Fit, ends: Array) -> bool:
     return bool((sudden & (after * before <= 0.02 * before**2)).any())
 
 
-def jump_finding(setup: Setup, fit: Fit, flagged: Array) -> Finding | None:
+def _jump_finding(setup: Setup, fit: Fit, flagged: Array) -> Finding | None:
     """None if only the first step is odd, in the way that a loop's start-up is."""
     log, ends = fit.log, stretches(flagged)
     first, last = ends[0, 0], min(ends[0, 1], ends[0, 0] + _LONGEST)

@@ -109,11 +109,20 @@ class Log:
         size = max(30, min(size, int(size * (8 / len(self.y)) ** 2)))
         if len(self.links) <= size:
             return self
-        part = size // 3
-        chosen = np.concatenate(
-            [self.links[at : at + part] for at in np.linspace(0, len(self.links) - part, 3, dtype=int)]
-        )
-        return self.taken(np.union1d(np.append(chosen, 0), chosen + 1))
+        if size not in self._samples:
+            firsts = np.linspace(0, len(self.links) - size // 3, 3, dtype=int)
+            chosen = np.concatenate([self.links[first : first + size // 3] for first in firsts])
+            self._samples[size] = self.taken(np.union1d(np.append(chosen, 0), chosen + 1))
+        return self._samples[size]
+
+    @cached_property
+    def _samples(self) -> dict[int, Log]:
+        return {}
+
+    def rows_of(self, piece: Log) -> slice:
+        first = int(np.searchsorted(self.t, piece.t[0]))
+        first = min(first + (self.t[first + 1] != piece.t[1]), len(self.t) - len(piece.t))
+        return slice(first, first + len(piece.t))
 
     def pieces(self, size: int = 200_000) -> list[Log]:
         """Stretches that overlap by a row, each small enough to solve at once."""

@@ -7,22 +7,23 @@ from functools import cached_property
 import numpy as np
 
 from mechsym.validate.log import Log
-from mechsym.validate.shadow import Fit, shadow
+from mechsym.validate.physics import Array
+from mechsym.validate.shadow import Fit, Hypothesis, shadow
 
 
-def _with_slack(log: Log, fraction: float, in_positions: float = 1.0) -> Log:
-    share = np.where(np.arange(len(log.y)) < log.positions, in_positions if log.observed.all() else 1e-3, 1.0)
+def _with_slack(log: Log, fraction: float) -> Log:
+    """Velocities that were not logged are whatever the positions make them, so those get no slack."""
+    share = np.where(np.arange(len(log.y)) < log.positions, 1.0 if log.observed.all() else 1e-4, 1.0)
     return replace(log, slack=fraction * share * log.usual_rate)
 
 
-def _needed_slack(fit: Fit, in_positions: float = 1.0) -> float:
-    """The least error in the rates, as a fraction of them, that would let the fit reproduce the log."""
-    low, high = -13.0, 3.0
-    for _ in range(7):
-        middle = (low + high) / 2
-        enough = shadow(_with_slack(fit.log, 10**middle, in_positions), fit.hypothesis, fit.states).reproduces
-        low, high = (low, middle) if enough else (middle, high)
-    return 10**high
+def row_by_row(log: Log, hypothesis: Hypothesis) -> Fit:
+    """With so much slack that each link answers for itself."""
+    return shadow(_with_slack(log, 1.0), hypothesis)
+
+
+def _size(values: Array) -> float:
+    return math.sqrt(np.square(values).mean())
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,17 @@ class Residue:
 
     @cached_property
     def size(self) -> float:
-        return _needed_slack(self.fit)
+        """The least error in the rates, as a fraction of them, that would let the fit reproduce the log."""
+        low, high = -13.0, 3.0
+        for _ in range(7):
+            middle = (low + high) / 2
+            fit = shadow(_with_slack(self.fit.log, 10**middle), self.fit.hypothesis, self.fit.states)
+            low, high = (low, middle) if fit.reproduces else (middle, high)
+        return 10**high
+
+    @cached_property
+    def local(self) -> Fit:
+        return row_by_row(self.fit.log, self.fit.hypothesis)
 
     @cached_property
     def is_in_the_force(self) -> bool:
@@ -40,14 +51,34 @@ class Residue:
 
         A solver's own error spoils both alike.
         """
-        log = self.fit.log
-        if not (log.positions and log.observed.all()):
+        log, model = self.fit.log, self.fit.hypothesis.physics.model
+        if not (model.is_second_order and log.observed.all() and self.local.misfit < math.inf):
             return False
-        rounding = float((log.noise.mean(axis=1) / log.scale).max()) / min(1, log.pace * log.span)
-        share = max(0.02, log.pace * log.span / 2)
-        return (
-            share < 0.2 and rounding < share * self.size and _needed_slack(self.fit, share) < 1.4 * self.size
-        )
+        slips, kicks = np.split(self.local.defects, 2)
+        carried = kicks * log.spans
+        share = np.clip((slips * carried).sum() / (np.square(carried).sum() + 1e-300), 0, 1)
+        stands_out = _size(kicks) > 4 * (log.noise.mean(axis=1) + log.leeway)[log.positions :].max()
+        return bool(stands_out and self._fastest_rate * _size(slips - share * carried) < 0.08 * _size(kicks))
+
+    @property
+    def _fastest_rate(self) -> float:
+        """That of the quickest mode, which in a stiff system does not show in the motion."""
+        log, flow = self.fit.log, self.fit.hypothesis.physics.flow()
+        rows = log.links[:: max(1, len(log.links) // 10)]
+        t, y = log.t[rows], log.y[:, rows]
+        slopes = [
+            (flow.rate(t, y + nudge[:, None]) - flow.rate(t, y)) / nudge.sum()
+            for nudge in np.diag(1e-6 * log.scale)
+        ]
+        return max(log.pace, float(np.median(np.abs(np.linalg.eigvals(np.nan_to_num(slopes).T)).max(axis=1))))
+
+    @cached_property
+    def is_smooth(self) -> bool:
+        """An adaptive solver's error breaks at each of its steps. That of a force, or of a fixed step, does not."""
+        log, order = self.fit.log, 6
+        joined = log.links[order:] - log.links[:-order] == order
+        kicks = self.local.defects[log.positions :]
+        return joined.sum() > 10 and _size(np.diff(kicks, order)[:, joined]) < 0.1 * _size(kicks)
 
     def share_left_by(self, edited: Fit) -> float:
         """The fraction of the residue, in root mean square, that an edit leaves."""

@@ -10,7 +10,7 @@ import sympy
 
 from mechsym.model.model import Model
 from mechsym.notation.symbols import TIME
-from mechsym.numeric.methods import DEFAULT, METHODS, Flow, Method
+from mechsym.numeric.methods import METHODS, Flow, Method
 from mechsym.validate.physics import Array
 
 Step = Callable[[Any, Any, Array, Any], Array]
@@ -41,12 +41,12 @@ def plain(method: Method) -> Scheme:
     return Scheme(method, method.step, method.order)
 
 
-EXACT = plain(DEFAULT)
+EXACT = plain(METHODS["dop853"])
 """With enough steps, the exact flow."""
 
 
 def textbook_schemes(model: Model) -> list[Scheme]:
-    methods = [m for m in METHODS.values() if m is not DEFAULT and (model.positions or not m.split)]
+    methods = [m for m in METHODS.values() if m.estimate is None and (model.positions or not m.split)]
     schemes = list(map(plain, methods))
     if model.constraints or model.unit_norms:
         habit = "each step put back on the constraints" if model.constraints else "renormalised each step"
@@ -116,7 +116,7 @@ def _damping_habits() -> Iterator[Scheme]:
 
 def _force_and_damping(flow: Flow, t: Any, q: Array, v: Array) -> tuple[Array, Array]:
     """a and c in v' = a - c v. Near v = 0 the quotient is all rounding, so c is probed a little way off."""
-    least = 1e-3 * (np.nanmax(np.abs(v)) or 1.0)
+    least = 1e-3 * (np.fmax.reduce(np.abs(v), axis=None) or 1.0)
     probe, force = np.where(np.abs(v) < least, least, v), flow.acceleration(t, q, 0 * v)
     return force, (force - flow.acceleration(t, q, probe)) / probe
 

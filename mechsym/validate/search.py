@@ -54,6 +54,10 @@ class Trials:
         return min((self.exact, *self.fits), key=lambda fit: fit.misfit)
 
 
+def is_favourite(step: float) -> bool:
+    return any(math.isclose(step, favourite, rel_tol=1e-6) for favourite in _FAVOURITES)
+
+
 def implausibility(fit: Fit) -> float:
     """In units of χ²: the misfit, and how unusual the step and the habits are."""
     hypothesis, step = fit.hypothesis, fit.step
@@ -62,9 +66,7 @@ def implausibility(fit: Fit) -> float:
     digits = next(
         (n // 2 for n, plain in enumerate(round_steps(step, 3)) if math.isclose(plain, step, rel_tol=1e-6)), 3
     )
-    oddness = (
-        0 if any(math.isclose(step, favourite, rel_tol=1e-6) for favourite in _FAVOURITES) else 1 + digits
-    )
+    oddness = 0 if is_favourite(step) else 1 + digits
     method = hypothesis.scheme.method
     rarity = 5 * len(hypothesis.scheme.habits) + 6 * (method.implicit or (method.split and method.order > 2))
     return squares + 3 * oddness + 3 * math.log(hypothesis.count) + rarity

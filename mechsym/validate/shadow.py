@@ -163,7 +163,7 @@ def shadow(log: Log, hypothesis: Hypothesis, states: Array | None = None, pin: A
         predicted = Fit(log, _with(hypothesis, settings), z[:size], actual.residual + gain, actual.effects)
         turned = np.max(np.abs(change) / np.maximum(np.abs(settings), scales), initial=0)
         left_by_knobs = math.sqrt(np.square(gain).mean()) * (turned + 1e-3)
-        left_by_states = _left_by(log, correction[:size]) if stays_near else 0
+        left_by_states = _left_by(log, correction) if stays_near else 0
         if left_by_knobs + left_by_states < 0.03 * max(1, predicted.misfit):
             return predicted
     return best
@@ -191,7 +191,9 @@ def _stays_near(log: Log, states: Array) -> bool:
 
 def _left_by(log: Log, correction: Array) -> float:
     """What a linear step of this size gets wrong, in units of the residual."""
-    moved = float(np.max(np.sqrt(np.square(correction).mean(axis=1)) / log.scale))
+    moved = float(
+        np.max(np.sqrt(np.square(correction).mean(axis=1)) / _extended(log, log.scale, len(correction)))
+    )
     finest = np.min(((log.noise.mean(axis=1) + log.leeway) / log.scale)[log.observed])
     return moved * (moved + 1e-6) / finest
 
@@ -202,10 +204,7 @@ def _linearised(
     size, knobs = len(log.y), hypothesis.physics.knobs
     direct = log.is_precise and len(z) == size
     nudged = 0 if direct else len(z)
-    # Carried accelerations take their sizes from the speeds.
-    ratio = np.append(np.ones(size), np.full(len(z) - size, 1 / log.span))
-    source = np.append(np.arange(size), np.arange(log.positions, size))[: len(z)]
-    nudges = 1e-6 * np.maximum(log.scale, 1e-3 * log.magnitude)[source] * ratio
+    nudges = 1e-6 * _extended(log, np.maximum(log.scale, 1e-3 * log.magnitude), len(z))
     turns = 1e-5 * np.maximum(np.abs(settings), [knob.scale for knob in knobs])
     cases = np.eye(1 + len(knobs) + nudged)
     starts = z[:, None, log.links] + (
@@ -225,14 +224,14 @@ def _linearised(
         linear.residuals[:, size:, log.links] = -defects.transpose(1, 0, 2) / log.leeway[:, None]
         linear.residuals[0, :size, 0] = (target - z)[:, 0] / (noise[:, 0] + log.leeway)
         return linear
-    unit = _units(log)[source] * ratio
+    unit = _extended(log, _units(log), len(z))
     weights, misses = np.zeros(z.T.shape), np.zeros((1 + len(knobs), *z.T.shape))
     weights[:, :size], misses[0, :, :size] = (
         np.square(unit[:size] / noise.T),
         (target - z[:size]).T / unit[:size],
     )
     jacobians = slopes[:, len(knobs) :].transpose(2, 0, 1) * unit / unit[:, None]
-    leeway = log.leeway[source] * ratio / unit
+    leeway = _extended(log, log.leeway, len(z)) / unit
     solved = smooth(jacobians, log.links, weights, leeway, misses, defects.transpose(1, 2, 0) / unit)
     if solved is None or not np.isfinite(solved[0]).all():
         return None
@@ -241,6 +240,11 @@ def _linearised(
     linear.residuals[:, size:, log.links] = slips.transpose(0, 2, 1)[:, :size]
     linear.corrections[:] = (corrections * unit).transpose(0, 2, 1)
     return linear
+
+
+def _extended(log: Log, sizes: Array, count: int) -> Array:
+    """Sizes for `count` variables: accelerations that a loop carries take theirs from the speeds."""
+    return np.append(sizes, sizes[log.positions :] / log.span)[:count]
 
 
 def _observations(log: Log, pin: Array | None) -> tuple[Array, Array]:

@@ -40,10 +40,14 @@ class Start:
     is_clear: bool
     """Whether no contact comes between the start and the first row."""
 
+    @property
+    def is_known(self) -> bool:
+        return not np.isnan(self.arrival).all()
+
     def pin(self, hypothesis: Hypothesis) -> Array | None:
         """Where the hypothesis is at the first row, if that can be worked out."""
         lead, log = self.log.t[0], self.log
-        if np.isnan(self.arrival).all():
+        if not self.is_known:
             return None
         if lead == 0 or hypothesis.scheme is EXACT:
             return self.arrival if lead == 0 or self.is_clear else None
@@ -81,9 +85,13 @@ class Start:
     def _first(self, fit: Fit) -> Array:
         return np.where(fit.log.observed & (not fit.log.is_scattered), fit.log.y[:, 0], fit.states[:, 0])
 
-    def nearest(self, fits: list[Fit]) -> Fit:
-        """Schemes that give the same positions differ in their velocities; one may be nearer the stated start."""
-        return min(fits, key=lambda fit: np.nansum(np.abs(self._first(fit) - self.arrival) / self.log.scale))
+    def refutation(self, fits: list[Fit]) -> list[Finding]:
+        """For fits that `admits` has ruled out. Those with the same positions differ in their velocities and steps."""
+        nearest_first = sorted(
+            fits, key=lambda fit: np.nansum(np.abs(self._first(fit) - self.arrival) / self.log.scale)
+        )
+        accounts = [self.findings(fit, certain=True) for fit in nearest_first]
+        return max(accounts, key=lambda findings: any(finding.kind == "timing" for finding in findings))
 
     def findings(self, fit: Fit, certain: bool) -> list[Finding]:
         """`certain` says that `admits` has ruled the stated start out."""
@@ -100,7 +108,8 @@ class Start:
         """A state that lies a step along the motion was logged at the wrong point of the loop."""
         log, flow = self.log, fit.hypothesis.physics.flow()
         state = np.where(np.isnan(expected), fit.states[:, 0], expected)
-        known = ~np.isnan(expected) / log.scale
+        # A velocity that was not logged depends on the method by half a step's change, so it counts for little.
+        known = ~np.isnan(expected) * np.where(log.observed, 1, 0.15) / log.scale
         rate = flow.rate(log.t[0], state + offset / 2) * known
         shift = float(rate @ (offset * known) / (rate @ rate + 1e-300))
         steps = {fit.step, log.span} if fit.hypothesis.scheme is not EXACT else {log.span}

@@ -1,6 +1,6 @@
 """Score the validator on the reference runs or on generated ones.
 
-python -m tests.validate.scoring [--seed S] [--runs N] [--reference]
+python -m tests.validate.scoring [--seed S] [--runs N] [--reference | --further]
 """
 
 import argparse
@@ -13,6 +13,7 @@ from pathlib import Path
 
 import mechsym as ms
 from tests.validate.generator import Run, generate
+from tests.validate.specimens import FURTHER_SPECIMENS, SPECIMENS
 
 RUNS = Path(__file__).parents[1] / "reference" / "runs"
 
@@ -55,6 +56,8 @@ def marks(run, report):
         if run.dt:
             step_named = report.dt is not None and math.isclose(report.dt, run.dt, rel_tol=1e-3)
             found["method and step named"] = run.method in report.methods and step_named
+            if "pass: the exact motion" not in report.summary.replace("right physics, but inaccurate: ", ""):
+                found["method and step named, where step error shows"] = found["method and step named"]
     return found
 
 
@@ -63,8 +66,11 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--runs", type=int, default=200)
     parser.add_argument("--reference", action="store_true")
+    parser.add_argument("--further", action="store_true")
     options = parser.parse_args()
-    runs = reference_runs() if options.reference else (generate(n, options.seed) for n in range(options.runs))
+    specimens = FURTHER_SPECIMENS if options.further else SPECIMENS
+    generated = (generate(number, options.seed, specimens) for number in range(options.runs))
+    runs = reference_runs() if options.reference else generated
     right, total = Counter(), Counter()
     for number, run in enumerate(runs):
         started = time.process_time()

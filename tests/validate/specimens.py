@@ -4,7 +4,7 @@ Nothing here uses mechsym. A bug is (what it is, the kinds of finding that name 
 """
 
 from dataclasses import dataclass, field
-from math import cos, hypot, radians, sin, sqrt
+from math import cos, exp, hypot, radians, sin, sqrt
 
 
 @dataclass
@@ -268,6 +268,96 @@ def elastic_pendulum(rng):
         [("direction not normalised", WRONG, sprung(lambda r, p: -p.k * (r - p.L)))],
     )
 
+
+def morse(rng):
+    p = drawn(rng, D=(2, 5), a=(1, 2), m=(1.2, 2))
+
+    def bound(depth):
+        return lambda t, q, v, p: [-depth * p.D * p.a * exp(-p.a * q[0]) * (1 - exp(-p.a * q[0])) / p.m]
+
+    return Specimen(
+        ["m r'' = -2 D a exp(-a r) (1 - exp(-a r))"],
+        p,
+        {"r": between(rng, 0.2, 0.6), "r'": 0},
+        bound(2),
+        p["a"] * sqrt(2 * p["D"] / p["m"]),
+        [("the 2 of the derivative forgotten", PARAMETER + WRONG, bound(1))],
+    )
+
+
+def rocket(rng):
+    p = drawn(rng, M=(80, 120), k=(1, 2), u=(900, 1500), g=9.81)
+    return Specimen(
+        ["(M - k t) z'' = k u - (M - k t) g"],
+        p,
+        {"z": 0, "z'": 0},
+        lambda t, q, v, p: [p.k * p.u / (p.M - p.k * t) - p.g],
+        2,
+        [("mass never falls", ["timing", *MISSING, *WRONG], lambda t, q, v, p: [p.k * p.u / p.M - p.g])],
+    )
+
+
+def hoop(rng):
+    p = drawn(rng, g=9.81, R=(0.4, 0.9), W=(4, 7))
+
+    def spun(outward):
+        return lambda t, q, v, p: [p.W**2 * outward(q[0]) - p.g / p.R * sin(q[0])]
+
+    return Specimen(
+        ["psi'' = W^2 sin(psi) cos(psi) - g/R sin(psi)"],
+        p,
+        {"psi": between(rng, 0.3, 1.4), "psi'": 0},
+        spun(lambda angle: sin(angle) * cos(angle)),
+        p["W"],
+        [("no cosine", WRONG, spun(sin)), ("not spinning", MISSING, spun(lambda angle: 0))],
+    )
+
+
+def football(rng):
+    p = drawn(rng, g=9.81, s=(0.05, 0.3), b=(0.1, 0.4), w=(1, 5))
+
+    def blown(spin, wind):
+        return lambda t, q, v, p: [
+            -spin * p.s * v[1] - p.b * (v[0] - wind * p.w),
+            spin * p.s * v[0] - p.b * v[1],
+            -p.g - p.b * v[2],
+        ]
+
+    return Specimen(
+        ["x'' = -s y' - b (x' - w)", "y'' = s x' - b y'", "z'' = -g - b z'"],
+        p,
+        {
+            "x": 0,
+            "y": 0,
+            "z": 0,
+            "x'": between(rng, 10, 25),
+            "y'": between(rng, -3, 3),
+            "z'": between(rng, 8, 15),
+        },
+        blown(1, 1),
+        3,
+        [
+            ("spin reversed", SIGN, blown(-1, 1)),
+            ("wind reversed", SIGN, blown(1, -1)),
+            ("no wind", MISSING, blown(1, 0)),
+        ],
+    )
+
+
+def swing(rng):
+    p = drawn(rng, w=(2, 4), e=(0.1, 0.3), f=(1, 3))
+    return Specimen(
+        ["u'' = -w^2 (1 + e cos(f t)) sin(u)"],
+        p,
+        {"u": between(rng, 0.3, 1), "u'": 0},
+        lambda t, q, v, p: [-(p.w**2) * (1 + p.e * cos(p.f * t)) * sin(q[0])],
+        p["w"],
+        [("w not squared", PARAMETER, lambda t, q, v, p: [-p.w * (1 + p.e * cos(p.f * t)) * sin(q[0])])],
+    )
+
+
+FURTHER_SPECIMENS = [morse, rocket, hoop, football, swing]
+"""Kept out of the main series, as a check on systems that the validator was not adjusted to."""
 
 SPECIMENS = [
     hanging_spring,

@@ -100,10 +100,13 @@ class Picker:
     def _matched(self, settled: set[Symbol], taken: set[int]) -> dict[Symbol, int]:
         """The surest matches first. Two columns that match equally well are for the user to settle."""
         matches: dict[tuple[int, int], list[int]] = {}
+        empty = {
+            i for i in range(len(self.headers)) if self.table.blank[:, i].all()
+        } - self.table.unreadable.keys()
         for place, variable in enumerate(self.variables):
             names = self._names(variable)
             for index, header in enumerate(self.headers):
-                if (rank := headers.rank(header, variable.name, names)) is not None:
+                if index not in empty and (rank := headers.rank(header, variable.name, names)) is not None:
                     matches.setdefault((rank, place), []).append(index)
         found: dict[Symbol, int] = {}
         for (_, place), indices in sorted(matches.items()):

@@ -80,7 +80,8 @@ def _dialect(lines: Sequence[str]) -> Dialect:
     ]
     found = {dialect: _numbers(sample, dialect) for dialect in dialects}
     digits = {dialect: sum(sum(map(str.isdigit, cell)) for cell in cells) for dialect, cells in found.items()}
-    best = max(dialects, key=digits.__getitem__)
+    # Spaces also stand inside cells, so they must do clearly better than a real separator.
+    best = max(dialects, key=lambda dialect: digits[dialect] * (1 if dialect.separator else 0.7))
     rival = Dialect(best.separator, ",")
     doubtful = [cell for cell in found[best] if "," in cell]
     if best != rival and doubtful and digits[rival] == digits[best]:

@@ -38,11 +38,6 @@ class Record:
         read = "; ".join(f"{name} from {account}" for name, account in self.accounts.items())
         return f"Read {len(self.t):,} rows: {read}."
 
-    @property
-    def account(self) -> str:
-        read = "; ".join(f"{name} from {account}" for name, account in self.accounts.items())
-        return f"Read {len(self.t):,} rows: {read}."
-
 
 def read_record(table: Table, setup: Setup, wishes: Mapping[Any, Any] | None, to_si: bool = True) -> Record:
     columns = Picker(table, setup, to_si).pick(wishes)

@@ -58,6 +58,10 @@ def even_times(times: np.ndarray, rounding: np.ndarray) -> np.ndarray | None:
     gaps = np.diff(times)
     every_row, usual = np.arange(len(times), dtype=float), np.median(gaps)
     counts = [every_row]
+    odd = np.abs(gaps / (usual or 1) - np.round(gaps / (usual or 1))) > 1e-6
+    if 0 < odd.sum() <= 2 < len(gaps) / 5 and np.abs(gaps[odd] - usual).min() > usual / 20:
+        # A last short step, or a row at an event: these times are exact as they stand.
+        return None
     if usual > 2 * rounding.max():
         counts.append(np.concatenate([[0], np.cumsum(np.round(gaps / usual))]))
     for ticks in counts:

@@ -44,7 +44,11 @@ def _from_file(path: Path) -> Table:
 def _from_text_file(path: Path) -> Table:
     from charset_normalizer import from_path
 
-    text = str(from_path(path).best() or "").lstrip("\ufeff")
+    # Digits say little about a code page, so the choice is kept to those that programs write.
+    decoded = from_path(path, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"], threshold=1.0).best()
+    text = str(decoded or "").lstrip("\ufeff")
+    if not text.strip():
+        raise MechsymError("It is empty, or is not text.")
     refuse_size(text.count("\n"))
     if path.suffix.lower() in (".json", ".jsonl", ".ndjson") or text[:100].lstrip().startswith(
         ("{", "[{", "[[", "[\n")
@@ -82,7 +86,7 @@ def _from_workbook(path: Path) -> Table:
     try:
         with CalamineWorkbook.from_path(path) as book:
             grids = {
-                name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
                 for name in book.sheet_names
             }
     except CalamineError as error:
