@@ -1,7 +1,5 @@
 """From a smooth model to its closed form: make the equations explicit, apply the rules, check the result."""
 
-from dataclasses import replace
-
 from mechsym.errors import NoClosedForm
 from mechsym.model.model import Model
 from mechsym.model.setup import Setup
@@ -14,41 +12,51 @@ from mechsym.solve.standard import whole_motion
 from mechsym.solve.verify import checked
 
 SECONDS_TO_SEARCH = 3.0
+_CHECKING_SHARE = 4
 _LARGE = 30
+_MOST_LINKED = 3
+_INSTEAD = "Use .simulate(until) for the motion in numbers."
 
 
 def motions(setup: Setup) -> tuple[Motion, ...]:
     """Each regime that the values leave possible, substituted back and compared with the stepper."""
-    if "motions" not in setup.memo:
-        try:
-            setup.memo["motions"] = checked(unchecked(setup), setup)
-        except NoClosedForm as refusal:
-            from mechsym.solve.known import known_instead
-
-            raise NoClosedForm(refusal.reason, known_instead(setup)) from None
-    return setup.memo["motions"]
+    found = unchecked(setup)
+    try:
+        return within(_CHECKING_SHARE * _seconds_for(setup.model), checked, found, setup)
+    except OutOfTime:
+        raise NoClosedForm(
+            f"A formula was found but is withheld, because its check took too long. {_INSTEAD}"
+        ) from None
 
 
 def unchecked(setup: Setup) -> tuple[Motion, ...]:
     """What the rules give, before any check."""
     model = setup.model
     block = Block(dict(zip(model.state, model.rates + model.accelerations, strict=True)), setup.start, setup)
+    seconds = _seconds_for(model)
     try:
-        found = within(_seconds_for(model), whole_motion, replace(block, taken=setup.symbols))
+        found = () if _is_linkage(model) else within(seconds, whole_motion, block)
     except OutOfTime:
-        raise NoClosedForm(
-            f"No closed form was found within {SECONDS_TO_SEARCH:g} s. With values for the parameters "
-            "and the start the search is shorter, and .simulate(until) gives the motion in numbers."
-        ) from None
+        hint = " With values for the parameters and the start, the search is shorter." * bool(setup.missing())
+        raise NoClosedForm(f"No closed form was found within {seconds:.0f} s.{hint} {_INSTEAD}") from None
     finally:
         setup.memo.pop("blocks", None)
     if not found:
         raise NoClosedForm(
-            "No closed form: the equations are of none of the solvable kinds (linear, separable, or reduced "
-            "to one of these or to an elliptic integral by a conservation law). "
-            "Use .simulate(until) for the motion in numbers."
+            "No closed form: the equations are not linear or separable with integrals that close, and no "
+            f"conservation law or change of variable reduces them to a known kind. {_INSTEAD}"
         )
     return tuple(found)
+
+
+def _is_linkage(model: Model) -> bool:
+    """Whether many coordinates are coupled by inertia that changes as they move, which no rule can undo."""
+    state = set(model.state)
+    coupled = [
+        any(not state.isdisjoint(entry.free_symbols) for entry in (*row[:place], *row[place + 1 :]))
+        for place, row in enumerate(model.mass)
+    ]
+    return sum(coupled) > _MOST_LINKED
 
 
 def _seconds_for(model: Model) -> float:

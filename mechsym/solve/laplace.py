@@ -87,7 +87,7 @@ class Transform:
     def _sources(self, start: Mapping[Symbol, Expr]) -> Iterator[tuple[Expr, dict, PolyElement, Counter]]:
         """Each cause of motion: its size, its direction, and its transform as a numerator over factors."""
         causes: dict[tuple[Expr, Wave | None], dict[Symbol, Any]] = defaultdict(dict)
-        sized = [(name, None, start[name]) for name in self._names]
+        sized: list[tuple[Symbol, Wave | None, Expr]] = [(name, None, start[name]) for name in self._names]
         sized += [(name, wave, size) for name, waves in self._force.items() for wave, size in waves.items()]
         for name, wave, size in sized:
             number, rest = size.as_coeff_Mul(rational=True)

@@ -6,6 +6,7 @@ from math import comb, prod
 import sympy
 from sympy import Add, Basic, Dummy, Expr, Mul
 from sympy.polys.rings import PolyElement, ring
+from sympy.simplify.fu import TR10i
 
 from mechsym.model.setup import Setup
 from mechsym.notation.symbols import TIME
@@ -33,8 +34,10 @@ def shorten(expr: Expr, setup: Setup | None = None) -> Expr:
     signs = {name: setup.sign(name) for name in expr.free_symbols}
     signed = {name: sign * Dummy(name.name, positive=True) for name, sign in signs.items() if sign}
     back = {value * signs[name]: name * signs[name] for name, value in signed.items()}
-    resolved = expr.xreplace(signed).replace(sympy.Abs, lambda inner: _magnitude(inner, back, setup))
-    return min(_joined_roots(_shortest(resolved).xreplace(back), setup), _shortest(expr), key=_cost)
+    resolved = expr.xreplace(signed)
+    for _ in range(2):  # Shortening may lay bare a square under a root, whose sign is then known.
+        resolved = _shortest(resolved.replace(sympy.Abs, lambda inner: _magnitude(inner, back, setup)))
+    return min(_joined_roots(resolved.xreplace(back), setup), _shortest(expr), key=_cost)
 
 
 def _cost(expr: Expr) -> int:
@@ -69,12 +72,16 @@ def _shortest(expr: Expr) -> Expr:
         if expr.is_Pow or (expr.is_Function and all(isinstance(part, Expr) for part in expr.args)):
             return expr.func(*map(_shortest, expr.args))
         return expr
-    expr = expr.xreplace({part: _shortest(part) for part in _opaque_parts(expr)})
-    if not expr.has(Add) or expr.has(sympy.Float):
+    expr = expr.xreplace({part: _shortest(part) for part in opaque_parts(expr)})
+    if expr.has(sympy.Float) or not expr.has(Add, sympy.tan):
         return _double_angles(expr)
     forms = [expr, factored(expr)]
     if is_small(expr):
         forms += [_multiplied_out(expr), *map(factored, _without_squares(expr))]
+        if expr.has(sympy.tan):
+            in_sines = factored(expr.replace(sympy.tan, lambda angle: sympy.sin(angle) / sympy.cos(angle)))
+            forms += [in_sines, *map(factored, _without_squares(in_sines))]
+        forms += map(_sums_of_angles, list(forms))
     return min(map(_double_angles, forms), key=size)
 
 
@@ -122,7 +129,7 @@ def _multiplied_out(expr: Expr) -> Expr:
 
 def hide_functions(expr: Basic) -> tuple[Expr, dict[Expr, Expr]]:
     """A rational function of plain symbols, or a Tuple of them, and the substitution that undoes it."""
-    parts = sorted(_opaque_parts(expr), key=sympy.default_sort_key)
+    parts = sorted(opaque_parts(expr), key=sympy.default_sort_key)
     hidden = {part: sympy.Symbol(f"#{number}") for number, part in enumerate(parts)}
     return expr.xreplace(hidden), {name: part for part, name in hidden.items()}
 
@@ -131,9 +138,10 @@ def _is_arithmetic(expr: Basic) -> bool:
     return expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer)
 
 
-def _opaque_parts(expr: Basic) -> set[Basic]:
+def opaque_parts(expr: Basic) -> set[Basic]:
+    """The functions, roots and inexact numbers of which the formula is a rational function."""
     if _is_arithmetic(expr) or isinstance(expr, sympy.Tuple):
-        return set().union(*map(_opaque_parts, expr.args))
+        return set().union(*map(opaque_parts, expr.args))
     return set() if expr.is_Symbol or expr.is_Rational else {expr}
 
 
@@ -178,8 +186,17 @@ _SQUARES = {
 }
 
 
+def _sums_of_angles(expr: Expr) -> Expr:
+    """cos α cos β + sin α sin β as cos(α - β), and its like."""
+    angles = {part.args[0] for part in expr.atoms(sympy.sin, sympy.cos)}
+    if len(angles) != 2 or expr.has(TIME):
+        return expr
+    powers = (factor.as_base_exp() for factor in Mul.make_args(expr))
+    return Mul(*((TR10i(base) if base.is_Add else base) ** power for base, power in powers))
+
+
 def _double_angles(expr: Expr) -> Expr:
-    """2 sin α cos α as sin 2α, and sin α/cos α as tan α."""
+    """2 sin α cos α as sin 2α, sin 2α/cos α as 2 sin α, and sin α/cos α as tan α."""
     if expr.is_Add:
         return Add(*map(_double_angles, expr.args)) if expr.has(sympy.sin) else expr
     powers = dict(factor.as_base_exp() for factor in Mul.make_args(expr))
@@ -188,6 +205,8 @@ def _double_angles(expr: Expr) -> Expr:
         cosine = sympy.cos(angle)
         if powers.get(cosine) == power and power.is_Integer:
             expr *= (sympy.sin(2 * angle) / (2 * sine * cosine)) ** power
+        elif power == 1 and -1 in (powers.get(half(angle / 2)) for half in (sympy.sin, sympy.cos)):
+            expr *= 2 * sympy.sin(angle / 2) * sympy.cos(angle / 2) / sine
         elif powers.get(cosine) == -power and power.is_Integer:
             expr *= (sympy.tan(angle) * cosine / sine) ** power
     return expr

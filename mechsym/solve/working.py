@@ -201,7 +201,7 @@ class Working:
 
     def name(self, preferred: str | Iterable[str], meaning: Expr) -> Expr:
         """A named constant, unless the formula is as short as a name or already has one."""
-        if (meaning.is_Atom or (-meaning).is_Atom) and not meaning.is_Float:
+        if meaning.as_coeff_Mul(rational=True)[1].is_Atom and not meaning.is_Float:
             return meaning
         for name, known in (*self.block.definitions, *self.definitions):
             if known == meaning:
@@ -229,7 +229,7 @@ class Working:
 
     def result(self, meaning: str, label: str, form: Expr, dimension: Dimension | None = None) -> Result:
         definitions = (*self.block.definitions, *self.definitions)
-        name = fresh(label, self._taken)
+        name = fresh((label, "tau") if label == "T" else label, self._taken)
         if form in dict(definitions):
             name, form = form, dict(definitions)[form]
         conclusion = step(f"The {meaning} is", show=[equation(name, form)])

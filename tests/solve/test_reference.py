@@ -5,7 +5,6 @@ import re
 
 import numpy as np
 import pytest
-from scipy.integrate import solve_ivp
 
 import mechsym as ms
 from tests.problems import PROBLEMS, system_of
@@ -73,37 +72,24 @@ def disguised(problem):
 
 
 @each(SOLVABLE)
-def test_samples_events_and_period_come_from_the_formula(problem):
-    assert_matches(system_of(problem).solve(), problem)
+def test_as_given_and_from_another_start(problem):
+    system = system_of(problem)
+    assert_matches(system.solve(), problem)
+    # Every variable now begins away from zero; the speeds leave the old path unless a constraint ties them.
+    first, second = problem["samples"][:2]
+    stretch = 1 if "constraints" in problem else 0.9
+    start = {name: first[name] * (stretch if name.endswith("'") else 1) for name in problem["initial"]}
+    times = np.linspace(0, second["t"] - first["t"], 4)
+    found = system.starting(start).solve().at(times)
+    expected = system.starting(start).simulate(times[-1], tol=1e-13).at(times)
+    for name in start:
+        assert found[name] == pytest.approx(expected[name], abs=1e-9 * abs(expected[name]).max())
 
 
 @each(SOLVABLE)
 def test_other_names_and_another_arrangement(problem):
     problem = disguised(problem)
     assert_matches(system_of(problem).solve(), problem)
-
-
-@each([problem for problem in SOLVABLE if "note" not in problem or "jumps" not in problem["note"]])
-def test_another_start(problem):
-    """Every variable begins away from zero, unless a constraint ties them; SciPy gives the answer."""
-    first = problem["samples"][0]
-    stretch = 1 if "constraints" in problem else 0.9
-    start = {name: first[name] * (stretch if name.endswith("'") else 1) for name in problem["initial"]}
-    system = system_of(problem).starting(start)
-    names = [variable.name for variable in system.setup.model.state]
-    times = np.linspace(0, problem["samples"][1]["t"] - first["t"], 4)
-    expected = solve_ivp(
-        system.right_hand_side(),
-        times[[0, -1]],
-        [start[n] for n in names],
-        "DOP853",
-        times,
-        rtol=1e-13,
-        atol=1e-15,
-    ).y
-    found = system.solve().at(times)
-    for name, row in zip(names, expected, strict=True):
-        assert found[name] == pytest.approx(row, abs=1e-9 * abs(row).max())
 
 
 @each(OTHERS)

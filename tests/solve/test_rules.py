@@ -168,3 +168,19 @@ def test_a_formula_is_not_followed_past_its_blow_up():
 def test_a_mass_of_zero_is_named():
     with pytest.raises(ms.MechsymError, match="m = 0"):
         solved("m x'' + c x' + x = 0", {"m": 0, "c": 1}, x=(1, 0))
+
+
+def test_a_rotor_under_constant_torque_turns_through_half_the_angle():
+    system = ms.equations("w' = n", "c' = -w s/2", "s' = w c/2").starting({"w": 0, "c": 1, "s": 0})
+    assert_formula(system.solve()["s"], lambda n, t: math.sin(n * t**2 / 4))
+
+
+def test_thrust_that_spins_up_follows_a_cornu_spiral():
+    found = solved("x'' = cos(a); a'' = n", {"n": "pi"}, x=(0, 0), a=(0, 0)).at(1.5)
+    assert found["x'"] == pytest.approx(float(mpmath.fresnelc(1.5)), rel=1e-12)
+
+
+def test_drag_along_the_velocity_keeps_the_direction():
+    speed = "sqrt(x'^2 + y'^2)"
+    found = solved(f"x'' = -k {speed} x'; y'' = -k {speed} y'", {"k": 0.2}, x=(0, 3), y=(0, -4)).at(2)
+    assert [found["x"], found["y"]] == pytest.approx([3 * math.log(3), -4 * math.log(3)], rel=1e-12)

@@ -81,9 +81,8 @@ def _of_shape(work: Working, shape: Expr) -> Expr:
 def _by_chain_rule(work: Working, expr: Expr) -> Expr | None:
     """Integrands of the form f(u) u'."""
     for factor in Mul.make_args(expr):
-        is_power = (
-            factor.is_Pow and not factor.exp.has(TIME) and not (factor.exp.is_Integer and factor.exp > 0)
-        )
+        is_monomial = factor.is_Pow and factor.base == TIME and factor.exp.is_Integer and factor.exp > 0
+        is_power = factor.is_Pow and not factor.exp.has(TIME) and not is_monomial
         if not factor.has(TIME) or not (is_power or type(factor) in _TABLE):
             continue
         inner = factor.args[0]

@@ -105,7 +105,9 @@ def _polynomial_apart(expr: Expr) -> Expr:
 def of_one_quadratic(work: Working, shape: Expr) -> Expr | None:
     """Whole and half powers of one positive a + bt + ct², times 1 or t."""
     base = only_base(shape)
-    quadratic = None if base is None else coefficients(base, TIME, 2)
+    if base is None:
+        return None
+    quadratic = coefficients(base, TIME, 2)
     power = next((f.exp for f in Mul.make_args(shape) if f.is_Pow and f.base == base), None)
     if quadratic is None or power is None or not (2 * power).is_Integer or abs(power) > 6:
         return None

@@ -41,6 +41,7 @@ RULES: tuple[Rule, ...] = (
     varying.euler_equation,
     bessel.airy_or_bessel,
     reductions.growing_from_nothing,
+    *nonlinear.TURNING,
     stays_at_start,
     reductions.fixed_direction,
     reductions.velocity_by_position,

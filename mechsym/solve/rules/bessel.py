@@ -132,7 +132,9 @@ def _in_powers(expr: Expr, stretch: Expr, w: Expr) -> dict[Expr, Expr]:
 
 def _of_powers(work: Working, invariant: Expr) -> Basis:
     stretch, w = stretch_of(work, invariant), Dummy(positive=True)
-    terms = {} if stretch is None else _in_powers(invariant, stretch, w)
+    if stretch is None:
+        raise Unsolved
+    terms = _in_powers(invariant, stretch, w)
     barrier = terms.pop(w**-2, S.Zero)
     if len(terms) != 1:
         raise Unsolved

@@ -10,7 +10,7 @@ from sympy.core.function import AppliedUndef
 from mechsym.notation.dimension import ANGLE
 from mechsym.notation.symbols import TIME, equation
 from mechsym.solve.integrals import integral, left_as_integral
-from mechsym.solve.tidy import collected, factored, like_terms, shorten
+from mechsym.solve.tidy import collected, factored, like_terms, opaque_parts, shorten
 from mechsym.solve.waves import Wave, Waves, gain, resonance, response, waves
 from mechsym.solve.working import Working
 
@@ -34,6 +34,8 @@ def linear_form(rates: Mapping[Symbol, Expr]) -> LinearForm | None:
     allowed = {S.One, *rates}
     matrix, force = {}, {}
     for name, rate in rates.items():
+        if any(part.has(*rates) for part in opaque_parts(rate)):
+            return None
         terms = like_terms(rate, *rates)
         if not terms.keys() <= allowed:
             terms = like_terms(factored(rate), *rates)

@@ -62,6 +62,8 @@ def cyclic_coordinate(work: Working) -> Motion | None:
     """A speed w for which w h(q)ⁿ is constant, as r² φ' is: it is put into the other equations."""
     block = work.block
     for w, rate in block.rates.items():
+        if rate.xreplace({w: S.Zero}) != 0:
+            continue
         for q, q_rate in block.velocities.items():
             slope = (
                 factored(rate / (w * q_rate)) if w != q_rate and rate.has(w) and rate.has(q_rate) else TIME
@@ -119,8 +121,10 @@ def velocity_by_position(work: Working) -> Motion | None:
 def fixed_direction(work: Working) -> Motion | None:
     """A force along the velocity, such as drag with no gravity, changes only its size."""
     rates, start = work.block.rates, work.block.start
+    if len(rates) < 2 or work.block.velocities:
+        return None
     shares = [factored(rate / name) for name, rate in rates.items()]
-    if len(rates) < 2 or any(share != shares[0] for share in shares):
+    if any(share != shares[0] for share in shares):
         return None
     size, fraction = Dummy(positive=True), work.variable(("f", "u"))
     scaled = shares[0].xreplace({name: size * start[name] for name in rates})

@@ -1,9 +1,10 @@
 """Variables that never leave their start: an equilibrium, a steady turn, or motion that stays in a plane."""
 
-from sympy import Expr, S, Symbol
+from sympy import Expr, Rational, S, Symbol
 
 from mechsym.notation.symbols import TIME
 from mechsym.solve.motion import Motion
+from mechsym.solve.numbers import Numbers
 from mechsym.solve.tidy import like_terms, shorten
 from mechsym.solve.working import Working, equations, rule
 
@@ -30,8 +31,11 @@ def steady_variables(work: Working) -> dict[Symbol, Expr]:
     start = {name: S.Zero if work.known_sign(value) == 0 else value for name, value in block.start.items()}
     fixed = {name: start[name] for name in block.rates}
     while True:
-        parts = {name: _coefficients(block.rates[name].xreplace(fixed), work) for name in fixed}
-        leaving = [name for name in fixed if not all(_is_zero(work, part) for part in parts[name])]
+        leaving = _plainly_moving(work, fixed)
+        parts = {
+            name: _coefficients(block.rates[name].xreplace(fixed), work) for name in fixed if not leaving
+        }
+        leaving += [name for name in parts if not all(_is_zero(work, part) for part in parts[name])]
         if not leaving:
             break
         fixed = {name: value for name, value in fixed.items() if name not in leaving}
@@ -39,6 +43,14 @@ def steady_variables(work: Working) -> dict[Symbol, Expr]:
         for zero in (*parts[name], block.start[name] - fixed[name]):
             work.is_zero(zero)
     return fixed
+
+
+def _plainly_moving(work: Working, fixed: dict[Symbol, Expr]) -> list[Symbol]:
+    """Those whose rate is not zero at one arbitrary point, which is quicker to see than its algebra."""
+    block = work.block
+    point = {name: Rational(37 + 11 * place, 101) for place, name in enumerate((TIME, *block.rates))}
+    numbers = Numbers({**block.setup.values, **point, **fixed}, block.definitions)
+    return [name for name in fixed if numbers.sign(block.rates[name])]
 
 
 def _coefficients(rate: Expr, work: Working) -> list[Expr]:

@@ -29,7 +29,8 @@ def independent(work: Working) -> Motion | None:
     groups = [_part(work.block, group) for group in connected_components(_graph(work.block))]
     if len(groups) == 1:
         return None
-    work.say("The equations do not depend on each other, so each part is solved by itself.")
+    if any(len(group) > 1 for group in groups):
+        work.say("The equations fall into parts that do not depend on each other. Solve each by itself.")
     parts = [work.solve(group) for group in groups]
     state = {name: formula for part in parts for name, formula in part.state.items()}
     return work.motion(state, period=period_of_parts(work, parts))

@@ -33,8 +33,9 @@ def linear_system(work: Working) -> Motion | None:
     form = linear_form(block.rates)
     if form is None or not form.is_constant or len(block.rates) > MOST_VARIABLES:
         return None
-    force = {name: waves(work.inline(formula)) for name, formula in form.force.items()}
-    if None in force.values():
+    driving = {name: waves(work.inline(formula)) for name, formula in form.force.items()}
+    force = {name: found for name, found in driving.items() if found is not None}
+    if len(force) < len(driving):
         return None
     matrix = {
         row: {c: work.inline(entry) for c, entry in entries.items()} for row, entries in form.matrix.items()
