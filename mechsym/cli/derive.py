@@ -70,7 +70,9 @@ def _prose(text: str, system: System) -> str:
         name = names.canonical(mark["name"] or "")
         if name in values:
             return f"{names.name_text(name)} = {values[name]}"
-        return mark["formula"] or (names.name_text(name) if name in system.symbols else mark[0])
+        if mark["formula"]:
+            return re.sub(r"[^\W\d]\w*'*", lambda word: names.name_text(word[0]), mark["formula"])
+        return names.name_text(name) if name in system.symbols else mark[0]
 
     return textwrap.fill(markup.plain(markup.MARKED.sub(filled, text)), 100)
 

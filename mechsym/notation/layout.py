@@ -1,5 +1,6 @@
 """The order in which a book writes factors and terms, for both text and LaTeX."""
 
+from collections.abc import Callable
 from decimal import Decimal
 from functools import cache
 from math import gcd
@@ -128,6 +129,11 @@ def ordered_terms(expr: Expr) -> list[Expr]:
     terms = sorted(sympy.Add.make_args(expr), key=_term_rank)
     first = next((index for index, term in enumerate(terms) if not is_negative(term)), 0)
     return [terms[first], *terms[:first], *terms[first + 1 :]]
+
+
+def written_sum(expr: Expr, write: Callable[[Expr], str]) -> str:
+    first, *rest = map(write, ordered_terms(expr))
+    return first + "".join(f" - {term[1:]}" if term[0] == "-" else f" + {term}" for term in rest)
 
 
 def decimal_form(number: sympy.Rational) -> tuple[str, int] | None:

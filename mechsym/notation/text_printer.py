@@ -60,8 +60,7 @@ class TextPrinter(StrPrinter):
         return with_power_of_ten(*layout.scientific(float(expr), 7))
 
     def _print_Add(self, expr: Expr, order: Any = None) -> str:
-        first, *rest = map(self._print, layout.ordered_terms(expr))
-        return first + "".join(f" - {term[1:]}" if term[0] == "-" else f" + {term}" for term in rest)
+        return layout.written_sum(expr, self._print)
 
     def _print_Mul(self, expr: Expr) -> str:
         negative, above, below = layout.fractional(expr)
