@@ -5,6 +5,8 @@ is the root mean square, over runs and variables, of the final state's distance 
 """
 
 import math
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

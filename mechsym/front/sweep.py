@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,7 @@ from mechsym.notation.display import Displayed, Line, line
 from mechsym.notation.symbols import fresh, symbol
 from mechsym.numeric.batch import Batch, Finals, fits_in_lanes
 from mechsym.numeric.evaluate import evaluator
+from mechsym.numeric.lanes import quickest_method
 from mechsym.numeric.leg import require_room
 from mechsym.numeric.methods import Method
 from mechsym.numeric.options import numbers, read_stepping, read_until
@@ -51,6 +52,8 @@ def sweep(
     opened.require("A sweep")
     goal = read_until(opened, until, limit)
     stepping = read_stepping(goal, method, dt, tol)
+    if method is None:
+        stepping = replace(stepping, method=quickest_method(opened.model, stepping.tol))
     if not (stepping.is_adaptive or goal.endings):
         require_room(goal.end / (stepping.dt or 1), opened.model, stepping)
     batch = Batch(goal.setup, goal.end, goal.endings, stepping, math.prod(shape))

@@ -20,6 +20,7 @@ _OPERATORS: dict[str, Callable[..., sympy.Expr]] = {
     "mul": lambda a, b: sympy.Mul(a, b, evaluate=False),
     "div": lambda a, b: sympy.Mul(a, 1 / b, evaluate=False),
     "neg": lambda a: -a,
+    "rsqrt": lambda a: a ** sympy.Float(-0.5),
 }
 _UFUNCS = {
     "lt": "less",

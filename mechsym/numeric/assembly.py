@@ -9,7 +9,7 @@ import struct
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from mechsym.numeric.elementary import KERNELS, expanded
+from mechsym.numeric.elementary import KERNELS, expanded, inverse_root
 from mechsym.numeric.graph import Graph, Number, Routine, Value, ancestry, varies
 
 _TESTS = {"lt", "le", "eq", "and", "or", "not"}
@@ -52,8 +52,8 @@ class Function(NamedTuple):
 class Assembly:
     """The text of one module, and the count of its constants."""
 
-    def __init__(self, graph: Graph, functions: Mapping[str, Function], lanes: int) -> None:
-        self.lanes = lanes
+    def __init__(self, graph: Graph, functions: Mapping[str, Function], lanes: int, has_avx512: bool) -> None:
+        self.lanes, self.has_avx512 = lanes, has_avx512
         kinds = {"D": "double", "I": "i64", "B": "i1"}
         self.types = {key: kind if lanes == 1 else f"<{lanes} x {kind}>" for key, kind in kinds.items()}
         self.constants: dict[Value, int] = {}
@@ -138,8 +138,10 @@ class _Body:
         op, result = node.op, f"%v{node.index}"
         if op == "call":
             return self.call(node)
-        if op in KERNELS:
-            arithmetic = expanded(node)
+        if op in KERNELS or op == "rsqrt":
+            arithmetic = (
+                expanded(node) if op in KERNELS else inverse_root(node.args[0], self.module.has_avx512)
+            )
             self.compute([arithmetic])
             return self.names[arithmetic]
         args = [self.name(arg) for arg in node.args]
@@ -147,6 +149,8 @@ class _Body:
             self.lines.append(_TEMPLATES[op].format(*args, r=result, **self.types))
         elif op in _BIT_TEMPLATES:
             self.on_bits(_BIT_TEMPLATES[op], result, args)
+        elif op == "rsqrt14":
+            self.estimate_inverse_root(result, *args)
         elif op in _INTRINSICS:
             suffix = "f64" if self.module.lanes == 1 else f"v{self.module.lanes}f64"
             self.external(f"llvm.{op}.{suffix}", self.types["D"], result, args)
@@ -178,6 +182,21 @@ class _Body:
     def external(self, name: str, kind: str, result: str, args: list[str]) -> None:
         self.module.declarations.add(f"declare {kind} @{name}({', '.join([kind] * len(args))})")
         self.lines.append(f"{result} = call {kind} @{name}({', '.join(f'{kind} {arg}' for arg in args)})")
+
+    def estimate_inverse_root(self, result: str, x: str) -> None:
+        """One register at a time, which is all that the instruction takes."""
+        real, register, name = self.types["D"], "<8 x double>", "llvm.x86.avx512.rsqrt14.pd.512"
+        self.module.declarations.add(f"declare {register} @{name}({register}, {register}, i8)")
+        partial = "poison"
+        for first in range(0, self.module.lanes, 8):
+            stem = f"{result}l{first}"
+            filled = result if first + 8 == self.module.lanes else stem
+            self.lines += [
+                f"{stem}a = call {register} @llvm.vector.extract({real} {x}, i64 {first})",
+                f"{stem}r = call {register} @{name}({register} {stem}a, {register} poison, i8 -1)",
+                f"{filled} = call {real} @llvm.vector.insert({real} {partial}, {register} {stem}r, i64 {first})",
+            ]
+            partial = filled
 
     def lane_by_lane(self, name: str, result: str, args: list[str]) -> None:
         """A function of the C library, which takes one number at a time."""

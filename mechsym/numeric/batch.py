@@ -30,7 +30,7 @@ from mechsym.numeric.control import (
 )
 from mechsym.numeric.drift import uncancelled
 from mechsym.numeric.endings import Ending
-from mechsym.numeric.evaluate import evaluator
+from mechsym.numeric.evaluate import Values, evaluator
 from mechsym.numeric.kernel import Stepping, kernel
 from mechsym.numeric.lanes import Herd, lanes_for
 from mechsym.numeric.simulate import Run, run
@@ -49,7 +49,7 @@ class Finals(NamedTuple):
 
 
 def fits_in_lanes(model: Model) -> bool:
-    """Whether the forces are continuous, so that error control alone can cope with their kinks, as in v |v|."""
+    """Whether the forces are continuous, as v |v| is, so that error control alone can cope."""
     if (
         model.walls
         or model.frictions
@@ -76,10 +76,14 @@ class Batch:
     def _scheme(self) -> Scheme:
         return Scheme(self.stepping.method, (), self.endings, self.stepping.normalise)
 
+    @property
+    def _lanes(self) -> int:
+        return lanes_for(self.setup.model, self.stepping.method, self.size)
+
     def compile(self) -> None:
         """Do the compiling now, rather than in every thread at once."""
         if fits_in_lanes(self.setup.model):
-            kernel(self.setup.model, self._scheme, lanes_for(self.setup.model, self.size))
+            kernel(self.setup.model, self._scheme, self._lanes)
 
     def finals(self, arrays: Arrays, cancelled: threading.Event | None = None) -> Finals:
         model, cancelled = self.setup.model, cancelled or threading.Event()
@@ -119,7 +123,7 @@ class Batch:
         """A row for each run."""
         formulas = [self.setup.start[name] for name in self.setup.model.state]
         values: dict[Any, Any] = {**self.setup.floats, **arrays}
-        starts = np.empty((count, len(formulas)))
+        starts = np.empty((count, len(formulas)), order="F")
         if not all(formula.is_Number or formula in values for formula in formulas):
             return self._evaluate(formulas, arrays, starts)
         for i, formula in enumerate(formulas):
@@ -140,8 +144,8 @@ class Batch:
         self, arrays: Arrays, starts: np.ndarray, runs: np.ndarray, finals: Finals, cancelled: threading.Event
     ) -> list[int]:
         """Fill in these runs, and return those that are stiff."""
-        model, stepping, size = self.setup.model, self.stepping, len(self.setup.model.state)
-        settings, lanes = stepping.settings(0.0, self.end, _FEWEST_STEPS), lanes_for(model, self.size)
+        model, stepping = self.setup.model, self.stepping
+        settings, lanes = stepping.settings(0.0, self.end, _FEWEST_STEPS), self._lanes
         rounds = [(self._scheme, stepping.most_steps)]
         if stepping.is_adaptive:
             rounds = [(self._scheme, _PATIENCE), (replace(self._scheme, noisy=True), stepping.most_steps)]
@@ -159,19 +163,21 @@ class Batch:
                 lanes,
             )
             herd.finish(cancelled)
-            records = herd.slots(0, STATE + size)
+            records = herd.results()
             status = records[STATUS]
             ended = status >= FIRED if self.endings else status == FINISHED
             finals.table[:, chosen], finals.ok[chosen] = np.where(ended, records[NOW:], np.nan), ended
             again = (status == STALLED) & (records[ATTEMPTS] > 0)
             for i in np.flatnonzero(status == PAUSED) if attempts == _PATIENCE else ():
                 own = {**values, **{name: array[runs[i]] for name, array in arrays.items()}}
-                if stiff.is_worthwhile(
-                    model, own, records[NOW, i], records[STATE:, i], records[NEXT_STEP, i], settings.end
-                ):
+                if self._is_stiff(own, records[:, i]):
                     stiff_runs.append(runs[i])
                 else:
                     again[i] = True
             if not (runs := runs[again]).size or cancelled.is_set():
                 break
         return stiff_runs
+
+    def _is_stiff(self, values: Values, record: np.ndarray) -> bool:
+        exponents = stiff.exponents(self.setup.model, values, record[NOW], record[STATE:])
+        return stiff.is_worthwhile(exponents, record[NEXT_STEP], self.end - record[NOW])

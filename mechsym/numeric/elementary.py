@@ -88,6 +88,15 @@ def _paired_cos(x: Number) -> Number:
     return (q - p) * (q + p) * scale
 
 
+def inverse_root(x: Number, estimated: bool) -> Number:
+    """1/√x, as gravity needs. Refining the processor's 14-bit estimate is quicker than its root and division."""
+    if not estimated:
+        return 1 / apply("sqrt", x)
+    y = apply("rsqrt14", x)
+    miss = apply("fma", -x * y, y, 1.0)
+    return y + y * miss * (0.5 + miss * (0.375 + miss * 0.3125))
+
+
 def _exp(x: Number) -> Number:
     x = smallest(710.0, largest(-746.0, x))
     doublings = (x * (1 / math.log(2)) + _ROUNDER) - _ROUNDER

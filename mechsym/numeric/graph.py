@@ -30,6 +30,7 @@ _FOLDED: dict[str, Callable[..., Any]] = {
     "not": operator.not_,
     "max": max,
     "min": min,
+    "rsqrt": lambda x: apply("div", 1.0, apply("sqrt", x)),
     "erf": math.erf,
     "erfc": math.erfc,
     "tgamma": math.gamma,

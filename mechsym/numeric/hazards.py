@@ -43,6 +43,7 @@ def leaps_a_bump(first: Sequence[Number], inside: Sequence[Number], last: Sequen
 
 def is_on_a_pole(rates: Sequence[Number]) -> Number:
     """Whether the rates divide by something that has all but cancelled to zero."""
-    divisors = [node.args[1] for node in ancestry(rates, varies) if node.op == "div" and varies(node.args[1])]
+    divisors = [node.args[-1] for node in ancestry(rates, varies) if node.op in ("div", "rsqrt")]
+    divisors = list(filter(varies, divisors))
     lost = (abs(x) < 1e4 * EPSILON * size for x, size in zip(divisors, spreads(divisors, {}), strict=True))
     return reduce(operator.or_, lost, False)

@@ -1,6 +1,7 @@
 """The compiled stepper of a model, kept with the model."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from mechsym.model.model import Model
 from mechsym.numeric.control import Controller, Scheme, Settings
@@ -33,6 +34,9 @@ class Stepping:
     @property
     def is_adaptive(self) -> bool:
         return self.method.estimate is not None
+
+    def damping_over(self, time: Any) -> Any:
+        return self.damping ** (time / self.dt) if self.damping != 1 else 1.0
 
     def settings(self, start: float, end: float, fewest_steps: int) -> Settings:
         step = (end - start) / fewest_steps if self.is_adaptive else self.dt

@@ -7,21 +7,32 @@ from typing import Any
 import numpy as np
 
 from mechsym.model.model import Model
-from mechsym.numeric.control import Scheme, Settings
+from mechsym.numeric.control import STATE, Scheme, Settings
+from mechsym.numeric.dynamics import equation_parts, is_positional
 from mechsym.numeric.evaluate import Values, listed
 from mechsym.numeric.kernel import kernel
 from mechsym.numeric.machine import address, aligned, loop, register_width
+from mechsym.numeric.methods import DEFAULT, METHODS, Method
 
 _WORTH_WIDE_CODE = 2000
 """Fewer runs than this gain less from several registers side by side than compiling them costs."""
-_NUMBERS_BETWEEN_CHECKS = 20_000_000
+_NUMBERS_BETWEEN_CHECKS = 2_000_000
+_SHORT_FORMULAS = 20
 
 
-def lanes_for(model: Model, runs: int) -> int:
-    """Each stage waits for the one before, so a small system needs several registers to fill the processor."""
-    size = len(model.state)
-    registers = 2 if runs >= _WORTH_WIDE_CODE and size <= 4 else 1
-    return registers * register_width()
+def _is_costly(model: Model) -> bool:
+    return len(equation_parts(model)) > _SHORT_FORMULAS and not is_positional(model)
+
+
+def quickest_method(model: Model, tol: float) -> Method:
+    """At a loose tolerance DOP853 evaluates the forces less often, though it does more work between."""
+    return METHODS["dop853"] if tol >= 1e-10 and _is_costly(model) else DEFAULT
+
+
+def lanes_for(model: Model, method: Method, runs: int) -> int:
+    """Two registers side by side hide each other's waits, as long as the code still fits the cache."""
+    is_small = len(model.state) <= 4 and not (method is DEFAULT and _is_costly(model))
+    return register_width() * (2 if is_small and runs >= _WORTH_WIDE_CODE else 1)
 
 
 def _blocks(columns: Sequence[Any], runs: int, lanes: int) -> np.ndarray:
@@ -53,12 +64,13 @@ class Herd:
         parameters = _blocks([*listed(values, self._kernel.parameters), *settings], runs, lanes)
         constants = self._kernel.constants(parameters)
         records = self._kernel.map("begin", _blocks(states, runs, lanes), constants)
-        self._record_slots = records.shape[1]
+        self._record_slots, self._result_slots = records.shape[1], STATE + len(states)
         self._table = np.concatenate([records, constants], axis=1)
 
-    def slots(self, first: int, count: int) -> np.ndarray:
-        """A row for each of these slots, and a column for each run."""
-        return self._table[:, first : first + count].transpose(1, 0, 2).reshape(count, -1)[:, : self.runs]
+    def results(self) -> np.ndarray:
+        """A row for each slot of the record up to the state's last, and a column for each run."""
+        count = self._result_slots
+        return self._table[:, :count].transpose(1, 0, 2).reshape(count, -1)[:, : self.runs]
 
     def finish(self, cancelled: threading.Event) -> None:
         """Step every run to its end."""
@@ -69,10 +81,11 @@ class Herd:
         pointers = (address(work), address(table), places.ctypes.data, owners.ctypes.data, counts.ctypes.data)
         sizes = (
             len(places),
+            self._result_slots,
             self._record_slots,
             table.shape[1],
             lanes,
             _NUMBERS_BETWEEN_CHECKS // work.size + 1,
         )
         while counts[1] < len(places) and not cancelled.is_set():
-            loop("refill", 11)(self._kernel.addresses["attempt"], *pointers, *sizes)
+            loop("refill", 12)(self._kernel.addresses["attempt"], *pointers, *sizes)

@@ -30,7 +30,7 @@ from mechsym.numeric.evaluate import Values, listed
 from mechsym.numeric.kernel import BY_DEFAULT, END_OF_TIME, Stepping, kernel
 from mechsym.numeric.replay import replayer
 
-_FEWEST_STEPS = 64
+_FEWEST_STEPS = 50
 _FIRST_ROWS = 512
 _MOST_NUMBERS_AT_ONCE = 1 << 17
 _MOST_NUMBERS_KEPT = 100_000_000
@@ -65,6 +65,7 @@ class Leg:
         if (between := (steps != 0) & ~implicit).any():
             method = replayer(self.model, self.stepping.method, self.stepping.normalise)
             states[between] = method(self.values, self.t[rows[between]], states[between], steps[between])
+            states[between, len(self.model.positions) :] *= self.stepping.damping_over(steps[between, None])
         if self.stiff_part and (between := (steps != 0) & implicit).any():
             states[between] = self.stiff_part.at(wanted[between])
         return states if np.ndim(times) else states[0]
@@ -86,7 +87,8 @@ def _most_rows(model: Model, stepping: Stepping) -> int:
 def require_room(rows: float, model: Model, stepping: Stepping) -> None:
     if rows > (most := _most_rows(model, stepping)):
         raise MechsymError(
-            f"That dt asks for {rows:.3g} steps, and the limit for this system is {most:,}. Take a longer step or a shorter run."
+            f"That dt asks for {rows:.3g} steps, and the limit for this system is {most:,}. "
+            "Take a longer step or a shorter run."
         )
 
 
@@ -141,19 +143,18 @@ class _March:
         self.model, self.values, self.stepping = model, values, stepping
         self.settings = stepping.settings(t0, t_end, _FEWEST_STEPS)
         self.kept = slice(NOW, STATE + len(model.state))
-        self._compile(scheme)
-        start = np.array(state, dtype=float).reshape(1, len(model.state))
-        self.record = self.kernel.map("begin", start, self.constants)[0]
-        if self.record[STATUS] == STALLED:
-            raise failures.breakdown(model, values, stepping, np.array([t0]), start)
-        self.tables = [self.record[None, self.kept]]
-        self.rows = _FIRST_ROWS
-        self.next_review = _FIRST_REVIEW
+        self.start = np.array(state, dtype=float).reshape(1, len(model.state))
         self.is_stiff = False
+        self._begin(scheme)
+        if self.record[STATUS] == STALLED:
+            raise failures.breakdown(model, values, stepping, np.array([t0]), self.start)
 
-    def _compile(self, scheme: Scheme) -> None:
+    def _begin(self, scheme: Scheme) -> None:
         self.scheme, self.kernel = scheme, kernel(self.model, scheme)
         self.constants = self.kernel.constants([*listed(self.values, self.kernel.parameters), *self.settings])
+        self.record = self.kernel.map("begin", self.start, self.constants)[0]
+        self.tables = [self.record[None, self.kept]]
+        self.rows, self.next_review = _FIRST_ROWS, _FIRST_REVIEW
 
     def proceed(self) -> None:
         width = len(self.record)
@@ -163,33 +164,28 @@ class _March:
         taken = records[1 : count + 1, STEPS] > records[:count, STEPS]
         self.tables.append(records[1 : count + 1, self.kept][taken])
         self.record, self.rows = records[count], 2 * len(records)
-        if self.record[STATUS] == STALLED and self._heed_noise():
-            self.record[STATUS], self.record[NEXT_STEP] = RUNNING, 1e-6 * abs(self.record[NOW]) + 1e-100
+        if self.record[STATUS] == STALLED:
+            self._heed_noise()
         elif self.record[STATUS] == RUNNING and self.record[ATTEMPTS] >= self.next_review:
-            self._review(refused=1 - taken.mean())
+            self._review()
 
-    def _heed_noise(self) -> bool:
-        """Switch to the code that knows its own rounding, unless that has been tried."""
-        if self.scheme.noisy or not self.stepping.is_adaptive:
-            return False
-        self._compile(replace(self.scheme, noisy=True))
-        return True
+    def _heed_noise(self) -> None:
+        """Start again with the code that knows its own rounding, unless that has been tried."""
+        if self.stepping.is_adaptive and not self.scheme.noisy:
+            self._begin(replace(self.scheme, noisy=True))
 
-    def _review(self, refused: float) -> None:
-        t, y, attempts = self.record[NOW], self.record[STATE : self.kept.stop], self.record[ATTEMPTS]
+    def _review(self) -> None:
+        t, attempts, end = self.record[NOW], self.record[ATTEMPTS], self.settings.end
+        recent = self.tables[-1][:, 0]
+        step = (recent[-1] - recent[0]) / len(recent) if len(recent) > 1 else self.record[NEXT_STEP]
         most = _most_rows(self.model, self.stepping)
-        if attempts >= most:
-            raise failures.OutOfSteps(t, int(attempts), self.settings.end)
+        is_hopeless = attempts > _HOPELESS and end < END_OF_TIME and 20 * most * step < end - t
+        if attempts >= most or is_hopeless:
+            raise failures.OutOfSteps(t, int(attempts), end)
         self.next_review = min(2 * attempts, most)
-        if self.stepping.is_adaptive:
-            recent = self.tables[-1][:, 0]
-            step = (recent[-1] - recent[0]) / len(recent) if len(recent) > 1 else self.record[NEXT_STEP]
-            self.is_stiff = stiff.is_worthwhile(self.model, self.values, t, y, step, self.settings.end)
-            if not self.is_stiff and (refused > 0.2 or 30 * step * attempts < t - self.settings.start):
+        if self.stepping.is_adaptive and end - t > attempts * step:
+            exponents = stiff.exponents(self.model, self.values, t, self.record[STATE : self.kept.stop])
+            self.is_stiff = stiff.is_worthwhile(exponents, step, end - t)
+            # Steps far shorter than any motion of the system are chasing rounding.
+            if step * np.abs(exponents).max(initial=0) < 0.02:
                 self._heed_noise()
-            if (
-                not self.is_stiff
-                and attempts > _HOPELESS
-                and 20 * most * step < self.settings.end - t < END_OF_TIME / 2
-            ):
-                raise failures.OutOfSteps(t, int(attempts), self.settings.end)

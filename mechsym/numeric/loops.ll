@@ -45,10 +45,11 @@ exit:
 
 ; Step a table of runs, giving each lane a new run as soon as its own has ended (status, slot 0, above zero).
 ; %work is one block: %record slots of record, then the constants, %slots in all. %table is a row of such blocks.
+; The first %results slots of a run that has ended are copied back to the table.
 ; %places holds the offset in %table of each run, in doubles; %owners holds that of the run in each lane.
 ; %counts holds the number of runs started and the number ended. Returns after %calls calls, or when all have ended.
 define i64 @refill(ptr %function, ptr %work, ptr %table, ptr %places, ptr %owners, ptr %counts,
-                   i64 %runs, i64 %record, i64 %slots, i64 %lanes, i64 %calls) nounwind {
+                   i64 %runs, i64 %results, i64 %record, i64 %slots, i64 %lanes, i64 %calls) nounwind {
 entry:
   %record.size = mul i64 %record, %lanes
   %constants = getelementptr double, ptr %work, i64 %record.size
@@ -75,7 +76,7 @@ retire:
   %owner.at = getelementptr i64, ptr %owners, i64 %lane
   %owner = load i64, ptr %owner.at
   %home = getelementptr double, ptr %table, i64 %owner
-  call void @copy.lane(ptr %here, ptr %home, i64 %record, i64 %lanes)
+  call void @copy.lane(ptr %here, ptr %home, i64 %results, i64 %lanes)
   store double -1.0, ptr %here
   %before = load i64, ptr %ended.at
   %after = add i64 %before, 1

@@ -18,6 +18,7 @@ _PARTIALS: dict[str, Callable[..., tuple[Number, ...]]] = {
     "div": lambda f, a, b: (apply("div", 1.0, b), -f / b),
     # At rest, the slope of |v| v is zero rather than 0/0.
     "sqrt": lambda f, a: (where(a > 0, 0.5 / f, 0.0),),
+    "rsqrt": lambda f, a: (-0.5 * f * (f * f),),
     "pow": lambda f, a, b: (b * apply("pow", a, b - 1), where(a > 0, f * apply("log", a), 0.0)),
     "fabs": lambda f, a: (sign(a),),
     "exp": lambda f, a: (f,),

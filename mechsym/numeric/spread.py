@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,19 @@ _NUMBERS_PER_SHARE = 40_000
 _SMALLEST_SHARE = 256
 _SHARES_PER_WORKER = 4
 _SHARES_IN_FLIGHT = 256
+
+
+class _Deferred(NamedTuple):
+    """Stands in for a future, and does the work in the thread that asks for it."""
+
+    batch: Batch
+    arrays: Arrays
+
+    def result(self, timeout: float) -> Finals:
+        return self.batch.finals(self.arrays)
+
+    def cancel(self) -> None:
+        pass
 
 
 def final_states(
@@ -35,6 +48,8 @@ def final_states(
         )
     # Motion in phases goes back to Python at every event, where threads only get in each other's way.
     threads = (workers or os.cpu_count() or 1) if fits_in_lanes(batch.setup.model) else 1
+    if threads == 1 or batch.size <= _SMALLEST_SHARE:
+        return _collected(batch, arrays, _share(batch, 1), lambda part: _Deferred(batch, part), report)
     batch.compile()
     cancelled = threading.Event()
     with ThreadPoolExecutor(threads) as pool:

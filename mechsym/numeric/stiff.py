@@ -33,18 +33,19 @@ _WORTH_HANDING_OVER = 100_000
 _MOST_STEPS = 200_000
 
 
-def is_worthwhile(model: Model, values: Values, t: float, y: np.ndarray, step: float, end: float) -> bool:
-    """Whether the step is held back by a motion that has long died away, and many such steps remain."""
-    if end - t < _WORTH_HANDING_OVER * step:
-        return False
+def exponents(model: Model, values: Values, t: float, y: np.ndarray) -> np.ndarray:
+    """The λ of the motions exp(λ t) near this state; none if the rates have no slope there."""
     nudges = 1e-7 * np.where(y == 0, np.abs(y).max() + 1e-100, np.abs(y))
     rates = rate_evaluator(model)(values, t, np.vstack([y, y + np.diag(nudges)]))
     with np.errstate(all="ignore"):
         slopes = (rates[1:] - rates[0]) / nudges[:, None]
-    if not np.isfinite(slopes).all():
-        return False
-    exponents = np.linalg.eigvals(slopes) * step
-    return bool(((exponents.real < -0.3) & (np.abs(exponents) > 2)).any())
+    return np.linalg.eigvals(slopes) if np.isfinite(slopes).all() else np.empty(0)
+
+
+def is_worthwhile(exponents: np.ndarray, step: float, time_left: float) -> bool:
+    """Whether the step is held back by a motion that has long died away, and many such steps remain."""
+    holds_back = (step * exponents.real < -0.3) & (step * np.abs(exponents) > 2)
+    return time_left > _WORTH_HANDING_OVER * step and bool(holds_back.any())
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,9 @@ def finish(model: Model, values: Values, scheme: Scheme, settings: Settings, rec
         if follower and (ended := follower.follow(piece, t)) is not None:
             status, t, y = ended[STATUS], ended[NOW], ended[STATE : STATE + size]
         if t > times[-1]:
-            times.append(t), states.append(y), pieces.append(piece)  # type: ignore[func-returns-value]
+            times.append(t)
+            states.append(y)
+            pieces.append(piece)
     t = np.array(times)
     return Part(
         model, values, t, _projected(model, values, t, np.array(states)), status, OdeSolution(t, pieces)

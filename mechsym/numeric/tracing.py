@@ -108,6 +108,8 @@ class Tracer:
         if not (exponent.is_Rational and exponent.q <= 2 and abs(exponent.p) <= _LARGEST_UNROLLED_POWER):
             return apply("pow", x, self(exponent))
         whole, half = divmod(abs(exponent.p), exponent.q)
+        if half and exponent.p < 0:
+            return _whole_power(apply("rsqrt", x), -exponent.p)
         power = _whole_power(x, whole) * (sqrt(x) if half else 1.0)
         return power if exponent.p > 0 else _over(1.0, power)
 

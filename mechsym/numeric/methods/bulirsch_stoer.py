@@ -24,7 +24,7 @@ def _midpoint_crossings(flow: Flow, t: Number, y: Array, h: Number) -> Crossings
     for i in range(1, 13):
         for n, (before, now) in changes.items():
             if i < n:
-                changes[n] = now, before + h * 2 / n * flow.rate(t + h * i / n, y + now)
+                changes[n] = now, before + h * 2 / n * flow.rate(t + h * (i / n), y + now)
             elif i == n:
                 crossings[n] = (before + now + h / n * flow.rate(t + h, y + now)) / 2
     return crossings
@@ -39,7 +39,7 @@ def _verlet_crossings(flow: Flow, t: Number, y: Array, h: Number) -> Crossings:
             if i <= n:
                 dq = dq + h / n * (v + dv)
                 kick = h / n if i < n else h / (2 * n)
-                changes[n] = dq, dv + kick * flow.acceleration(t + h * i / n, q + dq, v)
+                changes[n] = dq, dv + kick * flow.acceleration(t + h * (i / n), q + dq, v)
     return {n: np.concatenate(changes[n]) for n in sorted(changes)}
 
 
