@@ -69,12 +69,14 @@ class Chronicle:
             names[pattern.stretch.begins] = self.end_of(before, index)
             for name, start in pattern.start.items():
                 if start in stage.values.keys() - self.itinerary.witness.values.keys():
-                    names[start] = self._joint(f"{name}_{index}", stage.entry[name].xreplace(before.names))
+                    formula = stage.entry[name].xreplace(before.names)
+                    names[start] = self._joint(f"{name}_{index}", formula, stage.values[start], index - 1)
         return self._page(index, names)
 
     def end_of(self, page: Page, number: int) -> Expr:
         assert page.stage.pattern.duration is not None
-        return self._joint(f"t_{number}", page.begins + page.stage.pattern.duration.xreplace(page.names))
+        formula = page.begins + page.stage.pattern.duration.xreplace(page.names)
+        return self._joint(f"t_{number}", formula, page.stage.ends, number - 1)
 
     def _in_numbers(self, index: int) -> Page:
         stage = self.itinerary.stages[index]
@@ -142,12 +144,13 @@ class Chronicle:
                 names[name] = self._named(name.name, meaning.xreplace(names))
         return names
 
-    def _joint(self, preferred: str, formula: Expr) -> Expr:
-        short = self.ledger.tidy(formula)
-        if self._length(short) <= _LONGEST_JOINT:
+    def _joint(self, preferred: str, formula: Expr, value: Expr, index: int) -> Expr:
+        """A name for a value at the end of a stage. Past a numerical root, more formulas would help nobody."""
+        searched = any(stage.pattern.ends_by_search for stage in self.itinerary.stages[:index])
+        if not searched and self._length(short := self.ledger.tidy(formula)) <= _LONGEST_JOINT:
             return self._named(preferred, short)
         self.tie()
-        return self._named(preferred, self.ledger.numbers.rounded(short))
+        return self._named(preferred, value)
 
     def _named(self, preferred: str, meaning: Expr) -> Expr:
         known = next((name for name, same in self.ledger.definitions.items() if same == meaning), None)

@@ -16,7 +16,7 @@ from mechsym.model.setup import Setup
 from mechsym.model.steps import sequence, step
 from mechsym.notation.printing import number_text, text
 from mechsym.notation.symbols import TIME, equation
-from mechsym.solve.engine import unchecked
+from mechsym.solve.engine import motions
 from mechsym.solve.evaluate import evaluator, value
 from mechsym.solve.events.first import BeyondSearch, holds_from_start
 from mechsym.solve.joined import joined_cases
@@ -24,7 +24,6 @@ from mechsym.solve.ledger import Ledger
 from mechsym.solve.moments import Stretch, ended_error
 from mechsym.solve.motion import Motion
 from mechsym.solve.regimes import combined, in_each_regime
-from mechsym.solve.verify import checked
 from mechsym.solve.working import needed_definitions
 
 _MOST_KEPT = 8
@@ -204,7 +203,7 @@ def _solved(setup: Setup) -> tuple[Case, ...] | str:
     """The cases, or the reason why there are none."""
     try:
         if setup.model.is_smooth:
-            return tuple(SmoothCase(motion, setup) for motion in checked(unchecked(setup), setup))
+            return tuple(SmoothCase(motion, setup) for motion in motions(setup))
         return tuple(joined_cases(setup))
     except NoClosedForm as refusal:
         return refusal.reason

@@ -36,8 +36,8 @@ from mechsym.solve.working import at_start
 
 MOST_SEARCHED = 400
 _SOLVED_AT_ONCE = 12
-_KINDS_AT_ONCE = 4
-_KINDS_WRITTEN = 8
+_KINDS_AT_ONCE = 3
+_KINDS_WRITTEN = 5
 _WRITTEN_WITHOUT_VALUES = 3
 _SEARCHED_BY_ALGEBRA = 8
 _CHECKED = 5
@@ -105,8 +105,12 @@ class JoinedCase:
 
     @cached_property
     def _period(self) -> Result | None:
-        first, chronicle = self.itinerary.repeats_from, self.chronicle
-        if first is None or self.itinerary.has(len(self.shown)):
+        goes_on, first, chronicle = (
+            self.itinerary.has(len(self.shown)),
+            self.itinerary.repeats_from,
+            self.chronicle,
+        )
+        if goes_on or first is None:
             return None
         opening, last, ledger = chronicle.page(first), chronicle.page(len(self.shown) - 1), chronicle.ledger
         for name, value in self.itinerary.closing.items():

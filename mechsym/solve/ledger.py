@@ -24,6 +24,7 @@ from mechsym.solve.working import Signs, Unsolved, condition_for, needed_definit
 
 _ANY = frozenset({-1, 0, 1})
 _LARGEST_TO_TIDY = 160
+_LARGEST_TO_OPEN = 80
 _RANGES = {
     sympy.acos: (0, pi),
     sympy.asin: (-pi / 2, pi / 2),
@@ -120,7 +121,7 @@ class Ledger:
 
     def _record(self, expr: Expr, allowed: Signs) -> None:
         """Write down that the sign is among those allowed, leaving out whatever goes without saying."""
-        if size(written := self._written_out(expr)) < _LARGEST_TO_TIDY / 2:
+        if size(written := self._written_out(expr)) < _LARGEST_TO_OPEN / 2:
             expr = written
         if not expr.free_symbols or (not expr.is_Symbol and self._possible(expr) <= allowed):
             return
@@ -197,7 +198,8 @@ class Ledger:
     def tidy(self, expr: Expr) -> Expr:
         """The shortest form, with the named constants or without."""
         forms = {expr: None, expr.xreplace(self._phases): None}
-        forms[self._written_out(expr)] = None
+        if size(written := self._written_out(expr)) < _LARGEST_TO_OPEN:
+            forms[written] = None
         for form in list(forms):
             angles = [part.args[0] for part in form.atoms(sympy.sin, sympy.cos, sympy.sinh, sympy.cosh)]
             if any(angle.has(*_INVERSES) for angle in angles):
@@ -213,7 +215,7 @@ class Ledger:
         """Without the named constants, as far as it stays small."""
         for name in reversed(self.definitions):
             if name in expr.free_symbols:
-                if size(expr) >= _LARGEST_TO_TIDY:
+                if size(expr) >= _LARGEST_TO_OPEN:
                     break
                 expr = expr.xreplace({name: self.definitions[name]})
         return expr
@@ -289,7 +291,7 @@ def _other_angles(expr: Expr) -> Iterator[Expr]:
 def _summed_angles(expr: Expr) -> Expr:
     """cos α cos β + sin α sin β as cos(α - β)."""
     is_worth_trying = (
-        len({part.args[0] for part in expr.atoms(sin, cos)}) == 2 and size(expr) < _LARGEST_TO_TIDY / 2
+        len({part.args[0] for part in expr.atoms(sin, cos)}) == 2 and size(expr) < _LARGEST_TO_OPEN
     )
     return min(expr, TR10i(expr), key=size) if is_worth_trying else expr
 

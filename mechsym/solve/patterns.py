@@ -18,15 +18,14 @@ from mechsym.model.setup import Setup
 from mechsym.model.steps import Step, sequence, step
 from mechsym.model.traversal import rewritten
 from mechsym.notation.symbols import TIME, equation
-from mechsym.solve.engine import unchecked
+from mechsym.solve.engine import motions
 from mechsym.solve.events.algebra import Crossing, first_of
 from mechsym.solve.events.first import BeyondSearch, first_zero
-from mechsym.solve.events.search import is_negligible
+from mechsym.solve.events.search import FirstRoot, is_negligible
 from mechsym.solve.ledger import Ledger
 from mechsym.solve.moments import Moment, Stretch, fixed_by, in_state
 from mechsym.solve.motion import Motion
 from mechsym.solve.numbers import Numbers
-from mechsym.solve.verify import checked
 from mechsym.solve.working import Unsolved, at_start
 
 if TYPE_CHECKING:
@@ -49,6 +48,10 @@ class Pattern:
     guard: Guard | None = None
     ending: Step = sequence()
     hops: Hops | None = None
+
+    @cached_property
+    def ends_by_search(self) -> bool:
+        return self.duration is not None and self.duration.has(FirstRoot)
 
     @cached_property
     def is_autonomous(self) -> bool:
@@ -106,7 +109,7 @@ def _motion(
     if begins != 0 and _holds_time(model):
         model = rewritten(model, lambda formula: formula.xreplace({TIME: begins + TIME}))
     alone = replace(setup, model=model, start=start, unstated=frozenset(), dimensions={})
-    return checked(unchecked(alone), alone)[0]
+    return motions(alone)[0]
 
 
 def _first_guard(phase: Phase, stretch: Stretch, ledger: Ledger) -> tuple[Guard | None, Crossing | None]:

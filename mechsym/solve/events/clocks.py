@@ -36,6 +36,8 @@ def other_clock(expr: Expr, ledger: Ledger) -> Clock | None:
             function, *others = functions.values()
             if others or not (line := coefficients(function.args[0], TIME, 1)):
                 raise Unsolved
+            if function.func in (am, sn, cn, dn) and expr.has(1 / dn(*function.args)):
+                return _amplitude_ahead(function, *line, ledger)
             return make(function, *line, ledger)
     logarithms = [part for part in expr.atoms(sympy.log) if part.has(TIME)]
     if len(logarithms) == 1 and expr.xreplace({logarithms[0]: sympy.Dummy()}).has(TIME):
@@ -59,6 +61,16 @@ def _amplitude(function: Expr, offset: Expr, rate: Expr, ledger: Ledger) -> Cloc
     }
     shown = [equation(sn(u, m), sin(name)), equation(u, elliptic_f(name, m))]
     return Clock(name, reading, substitution, step("Solve for the amplitude ", name, ", where", show=shown))
+
+
+def _amplitude_ahead(function: Expr, offset: Expr, rate: Expr, ledger: Ledger) -> Clock:
+    """A quarter period further on, the ratios cn/dn and sn/dn are a plain sn and cn."""
+    u, m = function.args
+    ahead, complement = u + elliptic_k(m), sympy.sqrt(1 - m)
+    clock = _amplitude(sn(ahead, m), offset + elliptic_k(m), rate, ledger)
+    s, c, d = (clock.substitution[kind(ahead, m)] for kind in (sn, cn, dn))
+    behind = {sn(u, m): -c / d, cn(u, m): complement * s / d, dn(u, m): complement / d}
+    return clock._replace(substitution={**behind, TIME: clock.substitution[TIME]})
 
 
 def _amplitude_at(u: Expr, m: Expr, ledger: Ledger) -> Expr:

@@ -51,7 +51,7 @@ def _is_confirmed(found: Crossing | None, expr: Expr, ledger: Ledger, until: flo
         time = ledger.numbers(found.time)
         if time is None or not time > 0:
             return False
-        if time < until and ledger.numbers(expr.xreplace({TIME: found.time})) != 0:
+        if time < until * (1 + 1e-9) and ledger.numbers(expr.xreplace({TIME: found.time})) != 0:
             return False
         until = min(until, float(time))
     return Search(expr, ledger.numbers, until * (1 - 1e-6), _WINDOWS_TO_CHECK).root is None

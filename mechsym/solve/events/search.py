@@ -51,6 +51,7 @@ class Search:
     def _windows(self, until: float, most: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         start, width = 0.0, min(*time_scales(self._expr, self._numbers) or [1.0], until)
         until, first_width = min(until, _FOREVER * width), width
+        size = math.inf
         for _ in range(most):
             start = self._leap(start, width, until)
             if start >= until:
@@ -58,12 +59,17 @@ class Search:
             end = min(start + width, until)
             times = start + (end - start) * (_NODES + 1) / 2
             [heights] = self._heights(times)
-            if not _is_resolved(heights) and end - start > 1e-11 * max(start, 1e-9 * first_width):
+            is_resolved = _is_resolved(heights, end / (end - start))
+            if not is_resolved and end - start > 1e-10 * max(start, 1e-9 * first_width):
                 width = (end - start) / 4
                 continue
             if not 1e-250 < abs(heights).max() < math.inf:
                 return  # The formula has died away, or ceased to be real.
-            yield times, heights
+            if not is_resolved and abs(heights).min() > 1e3 * size:
+                self._last = None  # A pole changes the sign, but is no root.
+            else:
+                yield times, heights
+                size = min(size, abs(heights).max()) if start else abs(heights).max()
             start, width = end, 2 * width
         self.reached = start
 
@@ -105,12 +111,13 @@ class Search:
         return root_between(self._expr, TIME, self._last[0], when) if height * self._last[1] < 0 else None
 
 
-def _is_resolved(heights: np.ndarray) -> bool:
+def _is_resolved(heights: np.ndarray, lateness: float) -> bool:
+    """In a narrow window late in the motion, the rounding of the times themselves sets a floor."""
     if not np.isfinite(heights).all():
         return False
     halves = [abs(half).max() for half in np.array_split(heights, 2)]
     tail = abs((_TO_SERIES @ heights)[-4:]).max()
-    return bool(tail <= 1e-11 * max(halves) and min(halves) >= 1e-6 * max(halves))
+    return bool(tail <= max(1e-11, 1e-15 * lateness) * max(halves) and min(halves) >= 1e-6 * max(halves))
 
 
 def _turning_points(heights: np.ndarray) -> np.ndarray:
@@ -161,13 +168,18 @@ class FirstRoot(Root):
             return mpmath.nan
         long = tuple((name, sympy.Float(value, 34)) for name, value in values.items())
         bracketed = _bracketed(self.args[0](TIME), long)
-        return mpmath.nan if bracketed is None else work(bracketed)
+        return mpmath.nan if bracketed is None else _refined(bracketed, tuple(values.items()), mpmath.mp.prec)
 
     def _sympystr(self, printer: Any) -> str:
         return f"first root of ({printer._print(self.args[0](TIME))} = 0)"
 
     def _latex(self, printer: Any) -> str:
         return rf"\operatorname{{first\,root}}\left({printer._print(self.args[0](TIME))} = 0\right)"
+
+
+@lru_cache(maxsize=1024)
+def _refined(root: Root, values: tuple[tuple[Symbol, Number], ...], bits: int) -> Number:
+    return Round({name: sympy.Float(value, precision=bits) for name, value in values})(root)
 
 
 @lru_cache(maxsize=256)
