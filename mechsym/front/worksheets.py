@@ -62,7 +62,7 @@ class Worksheet(Displayed):
         yield line(f"{sheet.style.title}: {sheet.style.points(points)}{forms}")
         for number, problem in enumerate(sheet.problems, 1):
             yield line(
-                f"{number}. {problem.title}: ",
+                f"{number}. {problem.title or 'Problem'}: ",
                 "; ".join(p.part.question.find for p in problem.posed),
                 indent=1,
             )

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -45,6 +46,11 @@ def on_page(points: np.ndarray) -> np.ndarray:
 
 def numeric_vectors(vectors: Sequence[Vector]) -> Callable[[Values], list[np.ndarray]]:
     """A function that gives each vector as an array, with its components along the last axis."""
+    return _compiled(tuple(map(tuple, vectors)))
+
+
+@lru_cache(64)
+def _compiled(vectors: tuple[Vector, ...]) -> Callable[[Values], list[np.ndarray]]:
     flat = [sympy.S(component) for vector in vectors for component in vector]
     names = sorted({name for component in flat for name in component.free_symbols}, key=str)
     renamed = {name: Symbol(f"a{i}", real=True) for i, name in enumerate(names)}
@@ -142,7 +148,7 @@ class SceneView:
         self._arrows = [a for a in scene.arrows if not a.torque] if force_scale else []
         self._evaluate = numeric_vectors(list(moving_vectors(replace(scene, arrows=tuple(self._arrows)))))
         self._grounds = [
-            ax.plot([], [], color=INK, lw=1, zorder=1, visible=scenery)[0] for _ in scene.surfaces
+            ax.plot([], [], color=INK, lw=1, zorder=1.1, visible=scenery)[0] for _ in scene.surfaces
         ]
         self._fills = [_ground(ax, surface, scenery) for surface in scene.surfaces]
         self._links = [ax.plot([], [], color=INK, lw=1.1, alpha=alpha, zorder=2)[0] for _ in scene.links]

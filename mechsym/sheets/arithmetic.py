@@ -53,14 +53,22 @@ def _bare_names(posed: Posed) -> set[Symbol]:
     }
 
 
-def lines(instance: Instance, digits: int, result: Amount | None, just_shown: bool) -> Iterator[Display]:
-    """Each named constant in turn, and then the result: formula = numbers = value."""
+def lines(
+    instance: Instance, digits: int, result: Amount | None, just_shown: bool, known: frozenset[Symbol]
+) -> Iterator[Display]:
+    """Each named constant in turn, and then the result. The `known` ones were worked out in an earlier part."""
     amounts = {name: _substituted(instance, name, digits) for name in instance.posed.inputs}
-    *constants, (label, form, _, _) = _plan(instance.posed)
+    *constants, (label, form, _, _) = _plan(instance.posed, known)
     for name, meaning, in_full, dimension in constants:
         if (value := instance.number(in_full)) is not None:
-            amounts[name] = measured(float(value), dimension, digits + _SPARE_DIGITS)
-            yield _line(name, meaning, amounts, amounts[name], with_formula=True)
+            amounts[name] = measured(value, dimension, digits + _SPARE_DIGITS)
+            yield _line(
+                name,
+                name if name in known else meaning,
+                amounts,
+                None if name in known else amounts[name],
+                True,
+            )
     yield _line(label, form, amounts, result, with_formula=bool(constants) or not just_shown)
 
 
@@ -73,21 +81,26 @@ class _Line(NamedTuple):
 
 
 @lru_cache(256)
-def _plan(posed: Posed) -> list[_Line]:
+def _plan(posed: Posed, known: frozenset[Symbol]) -> list[_Line]:
     """What to work out in turn. Numbers are wider than letters, so a long formula is taken in pieces."""
     plan, dimensions = [], dict(posed.setup.dimensions)
     pieces: dict[Symbol, Expr] = {}
+    measure = partial(_width_in_numbers, posed=posed)
     for name, meaning in (*posed.constants, (posed.result.label, posed.result.form)):
-        measure, room = partial(_width_in_numbers, posed=posed), breaking.LINE - 3 - width(tex(name))
-        short, new = breaking.abbreviated(
-            meaning, measure, posed.taken | pieces.keys(), max(room, breaking.TERM)
+        short, new = (
+            (meaning, [])
+            if name in known
+            else breaking.abbreviated(meaning, measure, posed.taken | pieces.keys())
         )
         for label, formula in (*new, (name, short)):
             if dimension := dimension_of(formula, dimensions) if dimensions else None:
                 dimensions[label] = dimension
             plan.append(_Line(label, formula, formula.xreplace(pieces), dimension))
             pieces |= {label: plan[-1].in_full} if label != name else {}
-    return plan
+    needed = set(plan[-1].formula.free_symbols)
+    for line in reversed(plan[:-1]):
+        needed |= line.formula.free_symbols if line.name in needed - known else set()
+    return [*(line for line in plan[:-1] if line.name in needed), plan[-1]]
 
 
 def _width_in_numbers(formula: Basic, posed: Posed) -> float:

@@ -8,13 +8,13 @@ from sympy import Basic, Expr, Symbol
 from mechsym.notation.symbols import fresh
 from mechsym.sheets.widths import RELATIONS, TOKEN, width
 
-LINE = 36.0
+LINE = 37.5
 """The ems that a display may take inside a part, on the narrower paper."""
-TERM = LINE - 9
-"""What is left for one term beside a left-hand side, an indent and a box."""
+TERM = LINE - 3
+"""What is left for one term beside an indent, a sign and a box."""
 
 _BREAK_BEFORE = {"+", "-", r"\wedge", r"\vee", r"\land", r"\lor", r"\qquad", *RELATIONS}
-_NAMES = ("A", "B", "C", "D", "P", "Q", "S", "X", "Y", "Z")
+_NAMES = ("A", "B", "D", "P", "Q", "X", "Y", "Z")
 
 
 def lines(tex: str, slots: Mapping[str, float] | None = None) -> tuple[str, ...]:
@@ -22,7 +22,8 @@ def lines(tex: str, slots: Mapping[str, float] | None = None) -> tuple[str, ...]
     if width(tex, slots) <= LINE:
         return (tex,)
     sides = _split(tex, RELATIONS)
-    head = sides.pop(0) if len(sides) > 1 and width(sides[0], slots) < LINE - TERM - 3 else ""
+    widest = max(width(term, slots) for side in sides[1:] or sides for term in _split(side, _BREAK_BEFORE))
+    head = sides.pop(0) if sides[1:] and width(sides[0], slots) <= min(8, LINE - 1 - widest) else ""
     room = LINE - width(head, slots) - 1
     rows: list[str] = []
     for side in sides:
@@ -65,16 +66,14 @@ def _filled(pieces: list[str], room: float, slots: Mapping[str, float] | None) -
 
 
 def abbreviated(
-    formula: Basic, measure: Callable[[Basic], float], taken: Collection[Symbol], room: float = TERM
+    formula: Basic, measure: Callable[[Basic], float], taken: Collection[Symbol]
 ) -> tuple[Basic, list[tuple[Symbol, Expr]]]:
     """The formula with no term too wide for a line, and the names it now uses, each after those it needs."""
     names = set(taken) | formula.free_symbols
     definitions: list[tuple[Symbol, Expr]] = []
 
     def shortened(whole: Basic) -> Basic:
-        while piece := next(
-            (p for p in map(_piece_of, _too_wide(whole, measure, room)) if p is not None), None
-        ):
+        while piece := next((p for p in map(_piece_of, _too_wide(whole, measure)) if p is not None), None):
             name = fresh(_NAMES, names)
             names.add(name)
             with sympy.evaluate(False):
@@ -94,11 +93,11 @@ def _can_be_named(part: Basic) -> bool:
     return isinstance(part, Expr) and not (part.is_Atom or part.is_Matrix)
 
 
-def _too_wide(formula: Basic, measure: Callable[[Basic], float], room: float) -> Iterator[Basic]:
-    if measure(formula) <= room:
+def _too_wide(formula: Basic, measure: Callable[[Basic], float]) -> Iterator[Basic]:
+    if measure(formula) <= TERM:
         return
     if formula.is_Add or formula.is_Relational or isinstance(formula, sympy.And | sympy.Or):
         for part in formula.args:
-            yield from _too_wide(part, measure, room)
+            yield from _too_wide(part, measure)
     else:
         yield formula

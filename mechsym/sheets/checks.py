@@ -41,7 +41,8 @@ class Disagreement(OutOfRegime):
 
 class Checker:
     def __init__(self, posed: Posed, until: Any) -> None:
-        self._check = _by_stepping(posed, until) if posed.result and not posed.setup.missing() else None
+        can_step = posed.kind != "sketch" and not posed.setup.missing()
+        self._check = _by_stepping(posed, until) if can_step else None
 
     def check(self, instance: Instance) -> tuple[Block, ...]:
         try:
@@ -76,9 +77,7 @@ def _suitable(posed: Posed, until: Any) -> Check | None:
         return _at_the_moment if posed.is_number else None
     if spelling(asked.find) == "period":
         return _returns
-    return (
-        None if asked.when and posed.kind != "sketch" else _on_the_way(posed, moment(posed.setup, until or 1))
-    )
+    return None if asked.when else _on_the_way(posed, moment(posed.setup, until or 1))
 
 
 def _stepped_quantity(posed: Posed, source: str) -> Expr:
@@ -177,7 +176,7 @@ def _with_the_answer_put_in(posed: Posed) -> Check:
 
 def _units(instance: Instance) -> Text:
     posed = instance.posed
-    if not (instance.setup.dimensions and posed.inputs) or posed.is_equations or not posed.formula_dimension:
+    if not (posed.setup.dimensions and posed.inputs) or posed.is_equations or not posed.formula_dimension:
         return ()
     unit = si_unit(posed.formula_dimension)
     if not unit:

@@ -30,8 +30,13 @@ class Sheet:
         return Document(self.style, tuple(replace(section, name_line=True) for section in sections))
 
     def answers(self) -> Document:
-        first, *rest = self._sections("Answer key", lambda *_: (), lambda part: part.answer)
-        return Document(self.style, (first, *(replace(section, continues=True) for section in rest)))
+        sections = list(self._sections("Answer key", lambda *_: (), lambda part: part.answer))
+        if self.numbered:
+            sections = [
+                Section("Answer key", "", ()),
+                *(replace(section, continues=True) for section in sections),
+            ]
+        return Document(self.style, tuple(sections))
 
     def key(self) -> Document:
         """The answers come first, since marking needs nothing else."""
@@ -64,4 +69,4 @@ def _posing(problem: Derived, form: Form) -> tuple[Block, ...]:
 
 def _solving(problem: Derived, form: Form) -> tuple[Block, ...]:
     figures = [figure for figure in (problem.set_up, *problem.free_bodies) if figure]
-    return (*form.statement, *(Figures(tuple(figures[i : i + 2])) for i in range(0, len(figures), 2)))
+    return (*form.statement, *([Figures(tuple(figures))] if figures else ()))

@@ -10,7 +10,7 @@ from mechsym.errors import MechsymError
 from mechsym.model.problem import Part, Problem
 from mechsym.model.setup import Setup
 from mechsym.notation.markup import plain
-from mechsym.sheets import pictures, wording, working
+from mechsym.sheets import pictures, wording
 from mechsym.sheets.batch import Batch, Row, moment
 from mechsym.sheets.checks import Checker
 from mechsym.sheets.document import Block, Style
@@ -18,6 +18,7 @@ from mechsym.sheets.instances import OutOfRegime, batches, instance
 from mechsym.sheets.kinds import KINDS, Set, Task
 from mechsym.sheets.posed import Posed, pose, usual_parts
 from mechsym.sheets.variants import Draw, draws, spans
+from mechsym.sheets.working import workings
 
 _MOST_MISSES = 500
 """Draws in a row that leave the regime, before the ranges are taken to have no more to give."""
@@ -41,10 +42,11 @@ class Derived:
 
     def __init__(self, problem: Problem, setup: Setup, style: Style) -> None:
         self.problem, self.setup, self._digits = problem, setup, style.digits
-        self.title = plain(problem.title).strip() or "Problem"
+        self.title = plain(problem.title).strip()
+        self._name = self.title or "This problem"
         if len(problem.parts) > len(ascii_lowercase):
             raise MechsymError(
-                f"{self.title} has {len(problem.parts)} parts; the limit is {len(ascii_lowercase)}."
+                f"{self._name} has {len(problem.parts)} parts; the limit is {len(ascii_lowercase)}."
             )
         self.posed = list(map(self._posed, ascii_lowercase, problem.parts)) or usual_parts(setup)
         self.spans = spans(setup, problem.ranges)
@@ -54,7 +56,7 @@ class Derived:
             pictures.Graph(posed, problem.until, style) if posed.kind == "sketch" else None
             for posed in self.posed
         ]
-        self._derivations = _derivations(self.posed)
+        self._workings = list(workings(self.posed))
         self._unsaid = wording.unmentioned(problem, setup, self.posed)
         self._required = {source: moment(setup, source) for source in problem.require}
         self._taken = setup.symbols.union(*(posed.taken for posed in self.posed))
@@ -63,7 +65,7 @@ class Derived:
         try:
             return pose(part, self.setup)
         except MechsymError as error:
-            raise MechsymError(f"{self.title}, part ({letter}): {error}") from None
+            raise MechsymError(f"{self._name}, part ({letter}): {error}") from None
 
     def _attempts(self, draws: Sequence[Draw]) -> Iterator[Callable[[str], Form]]:
         """For each draw, a function from a seed to its form."""
@@ -75,13 +77,13 @@ class Derived:
         """Raises OutOfRegime if the values make it another problem, or the stepper finds another answer."""
         for source, condition in self._required.items():
             if whole.holds(condition) is False:
-                raise OutOfRegime(f"{self.title} requires {source}, which these values break.")
+                raise OutOfRegime(f"{self._name} requires {source}, which these values break.")
         instances = [instance(posed, row, self.setup) for posed, row in zip(self.posed, rows, strict=True)]
         checks = [checker.check(each) for checker, each in zip(self._checkers, instances, strict=True)]
         parts = [each.posed for each in instances]
-        derivations = self._derivations if parts == self.posed else _derivations(parts)
+        shared = self._workings if parts == self.posed else list(workings(parts))
         tasks = [
-            Task(each, derivations[i], checks[i], self._digits, f"{seed} {i}", self._graphs[i])
+            Task(each, shared[i], checks[i], self._digits, f"{seed} {i}", self._graphs[i])
             for i, each in enumerate(instances)
         ]
         statement = wording.statement(self.problem, whole.setup, self._taken, self._unsaid)
@@ -105,13 +107,8 @@ class Derived:
             if len(forms) == count or len(misses) == _MOST_MISSES:
                 break
         if not forms:
-            raise MechsymError(f"No values in the ranges keep {self.title} the same problem. {misses[0]}")
+            raise MechsymError(f"No values in the ranges keep the problem in its regime. {misses[0]}")
         return forms
-
-
-def _derivations(parts: list[Posed]) -> list[tuple[Block, ...]]:
-    shown: set[tuple] = set()
-    return [() if posed.kind == "wrong-step" else working.derivation(posed, shown) for posed in parts]
 
 
 def forms_of(problems: Sequence[Derived], variants: int | None, seed: int) -> list[Sequence[Form]]:

@@ -17,6 +17,7 @@ _DIALECT = Dialect(
 )
 # Browsers set pandoc's combining dots beside the letter, and leave no room round a function's name.
 _FOR_BROWSERS = {
+    "<mover>": '<mover accent="true">',
     ">\u0307</mo>": ">\u02d9</mo>",
     ">\u0308</mo>": ">\u00a8</mo>",
     "<mo>\u2061</mo>": '<mo class="applied" rspace="0.15em">\u2061</mo>',

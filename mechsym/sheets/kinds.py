@@ -9,7 +9,8 @@ from mechsym.model.result import inline
 from mechsym.notation.printing import text
 from mechsym.sheets import pictures, wording, working
 from mechsym.sheets.choices import choice
-from mechsym.sheets.document import Block, Figures, Space, Strong, paragraph
+from mechsym.sheets.document import Block, Figures, Paragraph, Space, Strong, paragraph
+from mechsym.sheets.formulas import run_on
 from mechsym.sheets.instances import Instance
 from mechsym.sheets.wrong_step import wrong_step
 
@@ -21,7 +22,7 @@ class Task:
     """One part of one form, with all that it is set from."""
 
     instance: Instance
-    derivation: Blocks
+    shared: working.Working
     check: Blocks
     digits: int
     seed: str
@@ -29,7 +30,7 @@ class Task:
 
     @cached_property
     def worked(self) -> Blocks:
-        return (*working.solution(self.instance, self.derivation, self.digits), *self.check)
+        return (*working.solution(self.instance, self.shared, self.digits), *self.check)
 
     @property
     def room(self) -> Space:
@@ -93,13 +94,11 @@ def _wrong_step(task: Task) -> Set:
 def _sketch(task: Task) -> Set:
     instance, graph = task.instance, task.graph
     drawn = Figures((graph.drawn(instance.setup),))
-    if instance.posed.result is None:
-        working_out = (
-            paragraph("The motion has no closed form, so the graph comes from stepping the equations."),
-        )
+    if instance.posed.result is None or instance.posed.inputs & {*instance.setup.model.state}:
+        curve = [paragraph("The motion has no closed form, so the graph comes from stepping the equations.")]
     else:
-        working_out = tuple(working.formula_with_names(instance))
-    solution = (*task.derivation, paragraph("The curve to draw:"), *working_out, drawn, *task.check)
+        curve = [Paragraph(("The curve to draw is",), leads=True), *working.formula_with_names(instance)]
+    solution = (*run_on([*task.shared.steps, *curve]), drawn)
     return Set(
         tuple(wording.question(instance)),
         (Figures((graph.blank,)),),

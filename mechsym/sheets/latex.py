@@ -34,16 +34,16 @@ _PREAMBLE = r"""\documentclass[11pt,%(paper)spaper,answers]{exam}
 \usepackage{siunitx}
 \sisetup{output-decimal-marker={%(marker)s}, group-digits=integer}
 
-\qformat{\textbf{\thequestion.\enspace\thequestiontitle}\hfill}
-\unframedsolutions
-\renewcommand{\solutiontitle}{\noindent\textbf{Solution.}\enspace}
-\SolutionEmphasis{\parskip=2pt \abovedisplayskip=5pt \belowdisplayskip=5pt
-  \abovedisplayshortskip=2pt \belowdisplayshortskip=5pt}
+\qformat{\textbf{Problem \thequestion\quad\thequestiontitle}\hfill}
+\renewenvironment{TheSolution}
+  {\par\nopagebreak\parskip=2pt \abovedisplayskip=5pt \belowdisplayskip=5pt
+   \abovedisplayshortskip=2pt \belowdisplayshortskip=5pt \textbf{Solution.}\enspace\ignorespaces}
+  {\par}
 \renewcommand{\questionshook}{\setlength{\itemsep}{2ex}}
 \renewcommand{\partshook}{\setlength{\topsep}{1ex}\setlength{\itemsep}{1ex}}
-\setlength{\emergencystretch}{4em}
+\binoppenalty=10000 \relpenalty=10000 \widowpenalty=10000
 \allowdisplaybreaks
-\raggedbottom
+\raggedright\raggedbottom
 
 \newcommand{\course}{%(course)s}
 \newcommand{\sheettitle}{%(title)s}
@@ -86,19 +86,22 @@ class _Writer:
     def section(self, section: Section, first: bool) -> Iterator[str]:
         yield ""
         if section.continues:
-            yield rf"\Needspace{{6\baselineskip}}\noindent\hfill\textbf{{{section.form}}}"
+            yield rf"\Needspace{{8\baselineskip}}\medskip\textbf{{{section.form}}}\enspace\hrulefill"
         else:
             if not first:
                 yield r"\clearpage\setcounter{page}{1}"
             yield rf"\sheetheading{{{section.heading}}}{{{section.form}}}"
         if section.name_line:
             yield rf"\nameline{{Total: {self.style.points(section.points)}}}"
-        yield from _environment("questions", (line for e in section.exercises for line in self.exercise(e)))
+        if section.exercises:
+            yield from _environment(
+                "questions", (line for e in section.exercises for line in self.exercise(e))
+            )
 
     def exercise(self, exercise: Exercise) -> Iterator[str]:
         illustrated = any(isinstance(block, Figures) for block in exercise.blocks)
         yield ""
-        yield rf"\Needspace{{{18 if illustrated else 6}\baselineskip}}"
+        yield rf"\Needspace{{{22 if illustrated else 12 if exercise.blocks else 4}\baselineskip}}"
         yield rf"\titledquestion{{{tex_text(exercise.title)}}}"
         yield from self.blocks(exercise.blocks)
         yield from _environment("parts", (line for item in exercise.items for line in self.item(item)))
@@ -128,9 +131,9 @@ class _Writer:
                 return self.display(block)
             case Figures(figures):
                 pictures = (rf"\includegraphics{{{self.pictures[figure]}}}" for figure in figures)
-                return _environment("center", [r"\hfil ".join(pictures)])
+                return _environment("center", [r"\qquad ".join(pictures)])
             case Listing(entries, lettered):
-                name, item = ("choices", r"\choice\relax") if lettered else ("enumerate", r"\item\relax")
+                name, item = ("choices", r"\choice") if lettered else ("enumerate", r"\item")
                 return _environment(name, (line for e in entries for line in (item, *self.blocks(e))))
             case Space(height):
                 return [rf"\vspace*{{{height:g}cm}}"]
@@ -167,7 +170,7 @@ def _height(block: Block) -> float:
         case Figures(figures):
             return max(figure.height for figure in figures)
         case Listing(entries):
-            return 0.8 * len(entries)
+            return sum(0.8 * len(entry) for entry in entries)
         case Solution():
             return 1.5
     return 0.0

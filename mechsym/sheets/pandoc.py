@@ -48,6 +48,7 @@ class Dialect:
     keep_together: tuple[str, str] = ("", "")
     keep_with_next: tuple[str, str] = ("", "")
     centred: tuple[str, str] = ("", "")
+    numbered: tuple[str, str] = ("", "")
     formula: Callable[[str], str] = str
     """Rewrites LaTeX that the format's readers set badly."""
 
@@ -124,7 +125,7 @@ class _Writer:
             yield from self.exercise(number, exercise)
 
     def exercise(self, number: int, exercise: Exercise) -> Iterator[Node]:
-        yield self.heading(3, f"{number}. {exercise.title}")
+        yield self.heading(3, f"Problem {number}\u2003{exercise.title}".strip())
         if exercise.blocks:
             yield from self.wrapped(self.dialect.keep_with_next, self.blocks(exercise.blocks))
         yield _numbered("LowerAlpha", "TwoParens", map(self.item, exercise.items))
@@ -150,12 +151,15 @@ class _Writer:
                 formula = self.math("DisplayMath", rf"\boxed{{{tex}}}" if boxed else tex, amounts)
                 return [_node("Para", [formula])]
             case Figures(figures):
-                row = [node for figure in figures for node in (_node("Str", "\u2003"), self.image(figure))]
+                row = [
+                    node for figure in figures for node in (_node("Str", "\u2003\u2003"), self.image(figure))
+                ]
                 return self.wrapped(self.dialect.centred, [_styled("Figure", [_node("Para", row[1:])])])
             case Listing(entries, lettered):
-                return [
+                nodes = [
                     _numbered("UpperAlpha" if lettered else "Decimal", "Period", map(self.blocks, entries))
                 ]
+                return nodes if lettered else self.wrapped(self.dialect.numbered, nodes)
             case Space(height):
                 return [self.raw(self.dialect.space(height))]
             case Solution((Paragraph(text, leads), *rest)):
@@ -178,6 +182,8 @@ class _Writer:
 
     def math(self, kind: str, tex: str, amounts: tuple[Amount, ...]) -> Node:
         tex = filled(tex, amounts, amsmath)
+        if tex.startswith(r"\displaystyle"):
+            tex = tex.removeprefix(r"\displaystyle").replace(r"\frac", r"\dfrac")
         if self.style.decimal_comma:
             # As text, or the comma would be spaced like one in a list.
             tex = re.sub(r"(\d+)\.(\d+)", r"\\text{\1,\2}", tex)

@@ -23,6 +23,7 @@ _DIALECT = Dialect(
         f"#v(1.5em)\nName: {_RULE.format(2)} #h(1em) Date: {_RULE.format(1)} #h(1em) {total}"
     ),
     space=lambda height: f"#block(height: {height:g}cm)",
+    numbered=('#[#set enum(numbering: "1.")', "]"),
     centred=("#align(center)[", "]"),
     keep_together=("#block(breakable: false, width: 100%)[", "]"),
     keep_with_next=("#block(sticky: true, width: 100%)[", "]"),

@@ -39,11 +39,13 @@ def _portable(tex: str) -> str:
         tex = tex.replace(r"\begin{aligned}", r"\begin{array}{l}").replace(r"\end{aligned}", r"\end{array}")
         tex = tex.replace(r"\\ &", r"\\ \quad ").replace("&", "")
     for command, replacement in (
-        (r"\qquad", "\\text{\u2003\u2003}"),
-        (r"\quad", "\\text{\u2003}"),
+        (r"\qquad", "\\text{\u200b\u2003\u2003\u200b}"),
+        (r"\quad", "\\text{\u200b\u2003\u200b}"),
         (r"\mathrm", r"\text"),
     ):
         tex = tex.replace(command, replacement)
+    # A power of a plain ")" would be a power of that bracket alone.
+    tex = re.sub(r"(\\left)?\(", r"\\left(", re.sub(r"(\\right)?\)", r"\\right)", tex))
     return tex.replace(r"\,\text{", "\\text{\u2009")
 
 

@@ -1,5 +1,6 @@
 """The words of a problem or a question, where the teacher wrote none, and the values they left out."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from sympy import Basic, Symbol
@@ -8,13 +9,16 @@ from mechsym.model.problem import Problem
 from mechsym.model.setup import Setup
 from mechsym.notation import parse
 from mechsym.notation.markup import plain
+from mechsym.notation.names import canonical
 from mechsym.notation.symbols import TIME, equation, symbol
+from mechsym.numeric.options import is_condition
 from mechsym.sheets.document import Block, Math, Paragraph
 from mechsym.sheets.formulas import displayed, sentence
 from mechsym.sheets.instances import Instance
 from mechsym.sheets.posed import Posed
 from mechsym.sheets.prose import Words, listed, mentioned, paragraphs, stated, typed_formula
 from mechsym.solve.limits import split_arrow
+from mechsym.solve.sought import spelling
 
 _VERBS = {"compute": "Calculate ", "choice": "Choose the right answer for ", "sketch": "Sketch the graph of "}
 
@@ -63,7 +67,8 @@ def unmentioned(problem: Problem, setup: Setup, parts: Iterable[Posed]) -> list[
     needed = {name for posed in parts for name in _needs(posed) - posed.own - mentioned(posed.part.text)}
     if not problem.text.strip():
         needed = set(setup.values)
-    return [name for name in setup.values if name in needed - setup.labels - mentioned(problem.text)]
+    unsaid = (needed & setup.values.keys()) - setup.labels - mentioned(problem.text)
+    return [name for name in map(symbol, setup.statement.given) if name in unsaid]
 
 
 def _needs(posed: Posed) -> frozenset[Symbol]:
@@ -94,9 +99,19 @@ def question(instance: Instance, ending: Words = ()) -> Iterator[Block]:
 def _request(posed: Posed) -> Words:
     if posed.kind == "wrong-step":
         return ("A student was asked for ", *sought(posed), ".")
+    if posed.kind == "derive" and posed.result.meaning == "equations of motion":
+        return (f"Derive the equation{'s' * (len(posed.statements) > 1)} of motion.",)
     if posed.kind == "show":
         return ("Consider ", *sought(posed), ".")
     return (_VERBS.get(posed.kind, "Derive an expression for "), *sought(posed), ".")
+
+
+def _typed(source: str, setup: Setup) -> str | Math | Basic:
+    """A formula, unless it names something in words."""
+    words = re.findall(r"[^\W\d_]{3,}(?![\w(])", re.split(r"[=<>]", source)[0])
+    is_words = any(symbol(canonical(word)) not in setup.symbols for word in words)
+    found = None if is_words else typed_formula(source, setup)
+    return "the " * is_words + plain(source).removeprefix("the ") if found is None else found
 
 
 def sought(posed: Posed) -> Words:
@@ -104,9 +119,7 @@ def sought(posed: Posed) -> Words:
     asked = posed.part.question
 
     def typed(source: str) -> str | Math | Basic:
-        is_words = source.replace(" ", "").isalpha() and symbol(source) not in posed.setup.symbols
-        found = None if is_words else typed_formula(source, posed.setup)
-        return ("the " * is_words + plain(source)) if found is None else found
+        return _typed(source, posed.setup)
 
     found = typed(asked.find)
     meaning = posed.result.meaning if posed.result and not isinstance(found, str) else ""
@@ -121,7 +134,9 @@ def sought(posed: Posed) -> Words:
             " against " if posed.kind == "sketch" else " as a function of ",
             typed(asked.against or "t"),
         ]
-    if asked.when:
+    if asked.when and not is_condition(asked.when):
+        words += [" at ", "the " * (spelling(asked.when) in ("apex", "top speed")), spelling(asked.when)]
+    elif asked.when:
         words += [" until " if posed.kind == "sketch" else " when ", typed(asked.when)]
     if asked.method:
         length = [" of length ", typed(str(asked.step))] if asked.step is not None else []

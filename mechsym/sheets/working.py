@@ -1,9 +1,12 @@
 """The worked solution: the steps, the numbers put in with their units, and the boxed result."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
 
-from sympy import Basic
+from sympy import Basic, Expr, Symbol
 
+from mechsym.model.result import inline
 from mechsym.model.steps import Step
 from mechsym.notation.symbols import equation
 from mechsym.sheets import arithmetic
@@ -21,12 +24,35 @@ def steps_of(posed: Posed) -> list[Step]:
     return list({(step.words, step.formulas): step for step in steps}.values())
 
 
-def derivation(posed: Posed, shown: set[tuple]) -> tuple[Block, ...]:
-    """The steps that are not in `shown`, which they then join: an earlier part's working is not repeated."""
-    new = [step for step in steps_of(posed) if (step.words, step.formulas) not in shown]
-    shown.update((step.words, step.formulas) for step in new)
-    blocks = run_on(block for step in new for block in step_blocks(step, posed.taken))
-    return blocks or (paragraph("This follows from the working above."),)
+class Working(NamedTuple):
+    """What all forms of a part share."""
+
+    steps: tuple[Block, ...]
+    known: frozenset[Symbol]
+    """The named constants whose values an earlier part has worked out."""
+
+
+def workings(parts: Iterable[Posed]) -> Iterator[Working]:
+    """No part repeats an earlier one's steps or arithmetic."""
+    shown: set[tuple] = set()
+    for posed in parts:
+        if posed.kind == "wrong-step":
+            yield Working((), frozenset())
+            continue
+        new = [step for step in steps_of(posed) if (step.words, step.formulas) not in shown]
+        known = frozenset(
+            name for name, meaning in posed.constants if _identity(posed, name, meaning) in shown
+        )
+        shown.update((step.words, step.formulas) for step in new)
+        if posed.is_number:
+            lines = (*posed.constants, (posed.result.label, posed.result.form))
+            shown.update(_identity(posed, *line) for line in lines)
+        yield Working(run_on(block for step in new for block in step_blocks(step, posed.taken)), known)
+
+
+def _identity(posed: Posed, name: Expr, meaning: Expr) -> tuple:
+    in_full = inline(meaning, posed.result.definitions)
+    return name, in_full, posed.own, frozenset((n, posed.setup.values.get(n)) for n in in_full.free_symbols)
 
 
 def amount(instance: Instance, value: float, digits: int) -> Amount:
@@ -45,10 +71,15 @@ def formula_with_names(instance: Instance) -> Iterator[Block]:
     yield from _where(posed, [*_constants(posed), *_labels(instance)])
 
 
+@lru_cache(512)
 def _statements(posed: Posed, boxed: bool) -> tuple[Block, ...]:
-    return tuple(
+    """Several short equations share one box."""
+    blocks = tuple(
         block for statement in posed.statements for block in displayed(statement, posed.taken, boxed)
     )
+    if boxed and len(posed.statements) == len(blocks) > 1 and all(map(is_short, posed.statements)):
+        return (Display(tuple(f"{tex(s.lhs)} &= {tex(s.rhs)}" for s in posed.statements), boxed=True),)
+    return blocks
 
 
 def _constants(posed: Posed) -> list[Basic]:
@@ -58,6 +89,14 @@ def _constants(posed: Posed) -> list[Basic]:
 def _labels(instance: Instance) -> list[Math]:
     setup = instance.setup
     return [stated(setup, name) for name in sorted(instance.posed.inputs & setup.labels, key=str)]
+
+
+@lru_cache(256)
+def _labels_in_steps(posed: Posed) -> list[Symbol]:
+    shown = (
+        part for step in steps_of(posed) for part in (*step.words, *step.formulas) if isinstance(part, Basic)
+    )
+    return sorted(posed.setup.labels & posed.inputs.union(*(part.free_symbols for part in shown)), key=str)
 
 
 def _where(posed: Posed, names: list[Basic | Math]) -> Iterable[Block]:
@@ -81,10 +120,12 @@ def short_answer(instance: Instance, digits: int) -> Iterable[Block]:
     return sentence((*answer, ", where ", *listed(names)) if names and in_symbols else answer, posed.taken)
 
 
-def solution(instance: Instance, steps: tuple[Block, ...], digits: int) -> tuple[Block, ...]:
+def solution(instance: Instance, working: Working, digits: int) -> tuple[Block, ...]:
     """The steps, and the result in a box: the formula, or the number if that is what was asked for."""
     posed = instance.posed
-    blocks: list[Block] = [paragraph("Write ", *listed(labels), ".")] if (labels := _labels(instance)) else []
+    steps = working.steps or (paragraph("This follows from the working above."),)
+    labels = [stated(instance.setup, name) for name in _labels_in_steps(posed)]
+    blocks: list[Block] = [paragraph("Write ", *listed(labels), ".")] if labels else []
     in_symbols = instance.value is None or (posed.kind in ("derive", "show") and posed.has_formula)
     plain = _statements(posed, boxed=False)
     is_reached = steps[-len(plain) :] == plain
@@ -100,7 +141,7 @@ def solution(instance: Instance, steps: tuple[Block, ...], digits: int) -> tuple
                 Paragraph(("Put in the numbers", *arithmetic.conversions(instance, digits), ":"), leads=True)
             )
             blocks += arithmetic.lines(
-                instance, digits, result if in_symbols else None, is_reached or in_symbols
+                instance, digits, result if in_symbols else None, is_reached or in_symbols, working.known
             )
         if not in_symbols:
             blocks.append(Display((f"{tex(posed.result.label)} = {slot(0)}",), (result,), boxed=True))

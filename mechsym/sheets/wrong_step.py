@@ -9,7 +9,7 @@ from sympy import Eq
 
 from mechsym.errors import MechsymError
 from mechsym.model.steps import Step
-from mechsym.notation.symbols import equation
+from mechsym.notation.symbols import TIME, equation
 from mechsym.sheets import mistakes
 from mechsym.sheets.document import Block, Listing
 from mechsym.sheets.formulas import displayed, sentence, step_blocks
@@ -43,14 +43,16 @@ def _steps(posed: Posed) -> list[Step]:
 
 @lru_cache(256)
 def _faults(posed: Posed) -> list[tuple[int, Eq, Mistake]]:
-    """A line that names something cannot be wrong, and one that equals zero may survive a lost factor."""
+    """Only where the change is surely an error: not in a definition, a sign convention, or a side equal to 0."""
     named = {name for name, _ in posed.result.definitions}
-    steps = _steps(posed)
+    model, steps = posed.setup.model, _steps(posed)
+    plain = {TIME, *model.state, *model.accelerations, *model.parameters, *posed.inputs, *posed.setup.values}
     return [
         (place, line, mistake)
         for place, step in enumerate(steps[:-1] or steps)
         for line in step.formulas
         if isinstance(line, Eq) and line.lhs not in {*named, 0}
+        if line.rhs.free_symbols <= plain | named and line.lhs.free_symbols <= plain | {posed.result.label}
         for mistake in islice(mistakes.in_algebra(line.rhs), 2)
         if mistakes.differ(line.rhs, mistake.formula, posed.setup)
     ]

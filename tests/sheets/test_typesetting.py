@@ -39,7 +39,7 @@ def text_of(pdf):
 def test_the_whole_catalogue_compiles_inside_the_margins(tmp_path):
     ms.worksheet(*ms.catalogue(), path=tmp_path / "all.tex", key=True)
     for name in ("all.tex", "all-key.tex"):
-        assert f"{len(ms.catalogue())}. " in compiled(tmp_path / name)
+        assert f"Problem {len(ms.catalogue())} " in compiled(tmp_path / name)
 
 
 @needs_tex

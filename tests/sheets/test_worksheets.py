@@ -206,5 +206,5 @@ def test_a_refused_command_leaves_nothing_behind(tmp_path):
 
 
 def test_a_misspelt_name_in_the_text_is_caught():
-    with pytest.raises(ms.MechsymError, match="Did you mean {alpha}"):
+    with pytest.raises(ms.MechsymError, match=r"Did you mean \{alpha\}"):
         ms.worksheet(shot(), questions=[RANGE], statement="A ball leaves at {alpah}.")
