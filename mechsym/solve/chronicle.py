@@ -48,6 +48,7 @@ class Chronicle:
         active = [condition if itinerary.witness.holds(condition) else ~condition for condition in switched]
         self.ledger = Ledger(setup, itinerary.witness.values, conditions=active)
         self._pages: list[Page] = []
+        self._has_numbers = False
         self._lengths: dict[Symbol, int] = {}
 
     def page(self, index: int) -> Page:
@@ -145,10 +146,14 @@ class Chronicle:
         return names
 
     def _joint(self, preferred: str, formula: Expr, value: Expr, index: int) -> Expr:
-        """A name for a value at the end of a stage. Past a numerical root, more formulas would help nobody."""
+        """A name for a value at the end of a stage. Past a numerical one, more formulas would help nobody."""
         searched = any(stage.pattern.ends_by_search for stage in self.itinerary.stages[:index])
-        if not searched and self._length(short := self.ledger.tidy(formula)) <= _LONGEST_JOINT:
+        if (
+            not (searched or self._has_numbers)
+            and self._length(short := self.ledger.tidy(formula)) <= _LONGEST_JOINT
+        ):
             return self._named(preferred, short)
+        self._has_numbers = True
         self.tie()
         return self._named(preferred, value)
 

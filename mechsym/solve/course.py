@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
@@ -27,6 +28,7 @@ from mechsym.solve.regimes import combined, in_each_regime
 from mechsym.solve.working import needed_definitions
 
 _MOST_KEPT = 8
+_SLOW_FAILURE_SECONDS = 0.3
 
 
 class Moment(Protocol):
@@ -197,6 +199,24 @@ def course(setup: Setup) -> Course:
     if isinstance(known[key], str):
         raise NoClosedForm(known[key])
     return Course(setup, known[key])
+
+
+def likely_course(setup: Setup) -> Course:
+    """For callers with a numerical fallback: a search that failed is not repeated for values much like these."""
+    key = (
+        *setup.start.values(),
+        frozenset((name, value == 0) for name, value in setup.values.items() if name not in setup.labels),
+    )
+    failed = setup.model.memo.setdefault(likely_course, {})
+    if key in failed:
+        raise NoClosedForm(failed[key])
+    began = time.process_time()
+    try:
+        return course(setup)
+    except NoClosedForm as refusal:
+        if time.process_time() - began > _SLOW_FAILURE_SECONDS:
+            failed[key] = refusal.reason
+        raise
 
 
 def _solved(setup: Setup) -> tuple[Case, ...] | str:

@@ -15,7 +15,7 @@ from mechsym.model.setup import Setup
 from mechsym.model.steps import sequence, step
 from mechsym.notation.symbols import TIME, equation, fresh
 from mechsym.solve.conserving import by_conservation
-from mechsym.solve.course import course
+from mechsym.solve.course import course, likely_course
 from mechsym.solve.deadline import OutOfTime, within
 from mechsym.solve.joined import JoinedCase
 from mechsym.solve.ledger import Ledger
@@ -90,7 +90,7 @@ def _at_moment(setup: Setup, quantity: Sought, when: Boolean) -> Result:
     if when in (equation(TIME, S.Zero), equation(S.Zero, TIME)):
         return quantity.found_by(partial(_in_first_phase, setup, at_start=True))
     try:
-        return quantity.found_by(course(setup).when(when, setup).result)
+        return quantity.found_by(likely_course(setup).when(when, setup).result)
     except NoClosedForm:
         return quantity.found_by(partial(_without_closed_form, setup, when))
 

@@ -179,5 +179,5 @@ class Moment:
             steps.append(step("The time is", show=[equation(TIME, time), *defining(time)]))
         if expr != TIME:
             shown = [equation(label, form), *(line for line in defining(form) if line not in defining(time))]
-            steps.append(step("Put the time into ", label, ".", show=shown))
+            steps.append(step("At that moment,", show=shown))
         return ledger.result(label, form, sequence(*steps))

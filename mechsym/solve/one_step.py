@@ -1,5 +1,6 @@
 """Questions about a method: what one step does to a quantity, exactly, and the method's order."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -29,14 +30,19 @@ from mechsym.solve.stepped import as_number, simulated
 SECONDS = 4.0
 
 
+def _in_words(method: Method) -> str:
+    words = method.name.replace("-", " ").replace("semi ", "semi-")
+    return re.sub(r"euler|heun|verlet|yoshida|bulirsch|stoer", lambda name: name[0].capitalize(), words)
+
+
 def order_of(method: Method, setup: Setup) -> Result:
     """From the lowest power of the step in the error of one step."""
     power = min(
         powers[0] for error in local_errors(method) if error != 0 for powers in error.as_poly(STEP).monoms()
     )
-    label = fresh("p", setup.symbols)
+    label = fresh(("p", "n"), setup.symbols)
     steps = sequence(
-        step(f"One step of {method.name} is", show=method.update_rule),
+        step(f"One step of the {_in_words(method)} method is", show=method.update_rule),
         step(
             "Compare it with the Taylor series of the true motion. What is left begins with",
             show=method.error_term,
@@ -80,7 +86,7 @@ def by_method(setup: Setup, quantity: Sought, method: Method, length: Any, when:
     moment = equation(TIME, h) if when is None else when
     stepping = Stepping(method, float(h.xreplace(setup.values)), normalise=False)
     value, _ = simulated(setup, quantity.expr, moment, stepping)
-    words = f"Run {method.name} with the step ", h, " until ", moment, "."
+    words = f"Run the {_in_words(method)} method with the step ", h, " until ", moment, "."
     return setup, quantity.found_by(lambda expr, label: as_number(setup, label, value, *words))
 
 
@@ -103,7 +109,7 @@ def _one_step(setup: Setup, expr: Expr, label: Expr, method: Method, h: Expr) ->
     state = dict(zip(model.state, map(ledger.tidy, stepped), strict=True))
     form = ledger.tidy(in_state(expr, model).xreplace({**state, TIME: h}))
     steps = [
-        step(f"One step of {method.name} is", show=method.update_rule),
+        step(f"One step of the {_in_words(method)} method is", show=method.update_rule),
         step("From the start, that gives", show=[equation(*pair) for pair in state.items()]),
     ]
     steps += [step("Put these into ", label, ".", show=[equation(label, form)])] if expr not in state else []

@@ -119,6 +119,8 @@ def _first_guard(phase: Phase, stretch: Stretch, ledger: Ledger) -> tuple[Guard 
         _note_positive_at_first(level, ledger)
         crossings.append((guard, first_zero(level, ledger, stretch.motion.ends)))
     first = first_of((crossing for _, crossing in crossings), ledger)
+    if first and stretch.motion.ends is not None and ledger.numbers(stretch.motion.ends - first.time) == 0:
+        return None, None  # Nothing follows a collision.
     return next((pair for pair in crossings if pair[1] is first), (None, None))
 
 

@@ -37,12 +37,19 @@ def first_zero(expr: Expr, ledger: Ledger, ends: Expr | None = None) -> Crossing
     until = math.inf if ends is None else float(ledger.numbers(ends) or 0)
     try:
         found = within(_SECONDS_FOR_ALGEBRA, earliest, expr, ledger)
+        if found and ends is not None and _is_breakdown(found.time, ends, expr, ledger):
+            found = None
         if not _is_confirmed(found, expr, ledger, until):
             raise Unsolved
     except (Unsolved, OutOfTime):
         ledger.conditions = recorded
         found = _searched(expr, ledger, until)
     return None if found is None or (ends is not None and ledger.is_positive(found.time - ends)) else found
+
+
+def _is_breakdown(time: Expr, ends: Expr, expr: Expr, ledger: Ledger) -> bool:
+    """At a collision a numerator may be zero where the formula itself has no value."""
+    return ledger.numbers(ends - time) == 0 and ledger.numbers(expr.xreplace({TIME: time})) != 0
 
 
 def _is_confirmed(found: Crossing | None, expr: Expr, ledger: Ledger, until: float) -> bool:

@@ -16,7 +16,7 @@ from mechsym.notation.symbols import TIME, equation, fresh
 from mechsym.numeric.failures import Breakdown
 from mechsym.numeric.simulate import run
 from mechsym.solve import limits, stepped
-from mechsym.solve.course import course
+from mechsym.solve.course import course, likely_course
 from mechsym.solve.events.first import first_zero
 from mechsym.solve.joined import JoinedCase
 from mechsym.solve.ledger import Ledger
@@ -108,7 +108,7 @@ def top_speed(setup: Setup) -> Result:
 def at_rest(setup: Setup, quantity: Sought) -> Result:
     """When the motion has stopped for good; where it only dies away, in the long run."""
     try:
-        solution = course(setup)
+        solution = likely_course(setup)
     except NoClosedForm:
         read = partial(stepped.at_rest, setup, quantity.expr)
         return quantity.found_by(
