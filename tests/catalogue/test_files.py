@@ -24,6 +24,6 @@ def test_the_whole_catalogue_is_listed():
 
 @pytest.mark.parametrize("name", NAMES)
 def test_an_entry_derives_and_its_own_simulation_is_valid(name, tmp_path):
-    assert "Newton's second law" in run("derive", name)
+    assert "Name each force" in run("derive", name)
     run("simulate", name, "-o", tmp_path / "run.csv")
     assert run("validate", name, tmp_path / "run.csv").lower().startswith("pass")

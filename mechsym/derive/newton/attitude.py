@@ -53,8 +53,12 @@ def _rotor(table: Table, body: str, world: World) -> Attitude:
     world.add_output("R", "size of the rotor", size, NUMBER, "A rotor that only turns has the size 1.", body)
     cosine, sine = scalar**2 - plane**2, -2 * scalar * plane
     turning = step(
-        *("Its attitude is a rotor R with scalar part ", scalar, " and bivector part ", plane, ". "),
-        *("Its spin is a bivector Ω of size ", spin, ", and R changes at the rate −Ω R/2."),
+        *("Its attitude is a rotor with scalar part ", scalar, " and bivector part ", plane, ". "),
+        *(
+            "Its spin is a bivector of size ",
+            spin,
+            ", and the rotor's rate is minus half the spin times the rotor.",
+        ),
         show=[equation(dot(part), world.positions[part]) for part in (scalar, plane)],
     )
     return Attitude(plane_axes(cosine, sine), E_Z * spin, (turning,), sympy.atan2(sine, cosine))
@@ -94,8 +98,8 @@ def _quaternion(table: Table, body: str, world: World) -> Attitude:
     rotation = attitude.to_rotation_matrix()
     first, second, third = (Vec(*rotation.col(index)) for index in range(3))
     turning = step(
-        "Its attitude is a unit quaternion q. "
-        "With the spin ω taken along its own axes, q changes at the rate q ω/2.",
+        "Its attitude is a unit quaternion. "
+        "Its rate is half the quaternion times the spin, taken along the body's own axes.",
         show=[equation(dot(part), world.positions[part]) for part in parts],
     )
     return Attitude((first, second, third), spin, (turning,))

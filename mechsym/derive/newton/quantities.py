@@ -74,7 +74,7 @@ class Quantities:
 
     def _motion(self, free: FreeBody) -> None:
         name, velocity = free.body.name, free.body.velocity
-        speed = sympy.sqrt(free.speed_squared)
+        speed = self.world.plainly(sympy.sqrt(free.speed_squared))
         self._add("v", "speed", speed, SPEED, "The speed is the size of the velocity.", name)
         if self.world.dimensions == 2 and velocity:
             why = "The direction of motion is the velocity's angle from the x axis, anticlockwise."
@@ -124,12 +124,12 @@ class Quantities:
                 "L",
                 "angular momentum",
                 orbital + spin,
-                "Add up r ∧ p about the origin, and each spin.",
+                "Add up the moments of momentum about the origin, and each spin.",
             )
         ]
         if spin:
             kinds.append(
-                ("L_orbit", "orbital angular momentum", orbital, "Add up r ∧ p for each centre of mass.")
+                ("L_orbit", "orbital angular momentum", orbital, "Add up the moment of each body's momentum.")
             )
             kinds.append(("L_spin", "spin angular momentum", spin, "Add up inertia times angular velocity."))
         for stem, meaning, vector, why in kinds:

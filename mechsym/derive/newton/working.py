@@ -1,5 +1,6 @@
 """The free-body argument in words: name each force, resolve it, and apply the second law."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 import sympy
@@ -18,6 +19,9 @@ def placement(free: FreeBody, dimensions: int) -> Step:
     where = position[0] if dimensions == 1 else sympy.Tuple(*position)
     words = (name[0].upper() + name[1:], ", of mass ", body.mass, ", ", *body.support.says)
     turning = body.attitude.steps if body.attitude else ()
+    if body.attitude and body.build.inertia and dimensions == 2 and not body.build.inertia[2].z.is_Atom:
+        inertia = equation(symbol("I"), body.build.inertia[2].z)
+        turning += (step("Its moment of inertia about its centre of mass is", show=[inertia]),)
     if all(part.is_Atom for part in position):
         return step(*words, ". Its position is ", where, ".", work=turning)
     return step(*words, ". Its position is", show=[equation(symbol("r"), where)], work=turning)
@@ -27,8 +31,13 @@ def free_body_steps(exact: FreeBody, dimensions: int) -> Iterator[Step]:
     free, body = exact.brief, exact.brief.body
     yield placement(free, dimensions)
     yield from body.support.shorthand
-    if free.loads:
-        named = [_named(free, load) for load in free.loads]
+    # A wheel on a fixed axle, under torques alone, has no forces to speak of.
+    only_turns = not (
+        body.velocity or any(not load.torque for load in free.loads if load not in free.contact_loads)
+    )
+    loads = [load for load in free.loads if load.torque or not only_turns]
+    if loads:
+        named = [_named(free, load) for load in loads]
         yield step(f"Name each force on {called(body.name)}, and resolve it.", work=named)
     else:
         yield step(f"No force acts on {called(body.name)}.")
@@ -36,7 +45,7 @@ def free_body_steps(exact: FreeBody, dimensions: int) -> Iterator[Step]:
         acceleration = sympy.Tuple(*tuple(body.acceleration.map(free.neat))[:dimensions])
         yield step("Differentiate its position twice.", show=[equation(symbol("a"), acceleration)])
         return
-    for direction in body.support.directions:
+    for direction in () if only_turns else body.support.directions:
         yield _second_law(free, direction)
     if body.attitude and not body.attitude.steered:
         yield _moments(free, dimensions)
@@ -53,7 +62,12 @@ def _named(free: FreeBody, load: Load) -> Step:
         parts = [(d, part) for d in free.body.support.directions if (part := free.resolved(load, d)) != 0]
         if len(parts) > 1 or not (shown or load.label in load.vector.free_symbols):
             shown += [equation(_component(load.label, direction), part) for direction, part in parts]
-    return step(f"The {load.name.rstrip(' 0123456789')} ", load.label, " ", *load.says, ".", show=shown)
+    return step(f"The {_plain(load.name)} ", load.label, " ", *load.says, ".", show=shown)
+
+
+def _plain(name: str) -> str:
+    """Without the number or axis that tells it from its fellows, which its symbol shows."""
+    return re.sub(r" (\d+|along [xyz])$", "", name)
 
 
 def _component(label: Symbol, direction: Direction) -> Symbol:
@@ -69,7 +83,7 @@ def _second_law(free: FreeBody, direction: Direction) -> Step:
 def _moments(free: FreeBody, dimensions: int) -> Step:
     pairs = list(zip(free.torque_needed.map(free.neat), free.torque_of(free.loads), strict=True))
     if dimensions == 2:
-        says = "Take torques r ∧ F about its centre of mass: their sum changes its spin momentum."
+        says = "Take torques about its centre of mass: their sum changes its spin momentum."
         return step(says, show=[equation(*pairs[2])])
     says = "Take torques about its centre of mass, along its own axes. These are Euler's equations."
     return step(says, show=[equation(*pair) for pair in pairs])

@@ -43,6 +43,7 @@ class World:
         self.labels: dict[Symbol, str] = {}
         """Names of forces and other results, with the place that asked for each."""
         self.formulas = Formulas(vocabulary, dimensions, self.positions)
+        self.lengths: set[Symbol] = set()
         self._rates: dict[Expr, Expr] = {}
         self._taken = {TIME, *self.formulas.mentioned} - {symbol("v")}
         self.numbers = {name: number for number, name in enumerate(self.suffixes, 1)}
@@ -207,6 +208,10 @@ class World:
         expr = self.formulas.scalar(value, dimension, self._vectors(on))
         self.declare(expr, dimension)
         return expr
+
+    def plainly(self, size: Expr) -> Expr:
+        """A size to show, without the bars round a rod's length."""
+        return size.xreplace({abs(length): length for length in self.lengths})
 
     def condition(self, table: Table, key: str, on: Body) -> Boolean:
         with table.reading(key) as value:

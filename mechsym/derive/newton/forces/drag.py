@@ -16,7 +16,7 @@ def _drag(key: str, power: int, on: Target) -> Iterator[Load]:
     speed = velocity.norm()
     says = "acts against the velocity" + (" through the fluid" if "wind" in on.table else "")
     force = velocity * (-coefficient * speed ** (power - 1))
-    yield on.load("drag", "F_d", force, (says,), coefficient * speed**power)
+    yield on.load("drag", "F_d", force, (says,), coefficient * on.world.plainly(speed) ** power)
 
 
 LINEAR = Kind(("wind", "at"), partial(_drag, "linear_drag", 1), every_body)

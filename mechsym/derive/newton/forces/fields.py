@@ -20,7 +20,9 @@ def _electric(on: Target) -> Iterator[Load]:
 
 def _magnetic(on: Target) -> Iterator[Load]:
     field = on.world.axial(on.table, "magnetic", FORCE / CHARGE / SPEED, on.body)
-    says = ("is q v × B, square to the velocity; with B as a bivector, the same force is q B·v",)
+    says = (
+        "is the charge times velocity cross field, or equally the field's bivector dotted with the velocity",
+    )
     yield on.load("magnetic force", "F_B", on.body.velocity.cross(field) * on.charge, says)
 
 

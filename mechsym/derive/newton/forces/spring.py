@@ -37,9 +37,14 @@ def _spring(on: Target) -> Iterator[Load]:
         direction, distance = on.line_from(end)
         force, energy = direction * (-stiffness * (distance - rest)), stiffness * (distance - rest) ** 2 / 2
     on.world.add_output("r", "length of the spring", distance, LENGTH, "The spring's length is", on.body.name)
-    says = "follows Hooke's law along the spring, and is counted positive when it pushes"
+    says, size = (
+        "follows Hooke's law along the spring, and is counted positive when it pushes",
+        -stiffness * (distance - rest),
+    )
+    if rest == 0 and on.world.dimensions == 1:
+        says, size = "follows Hooke's law", force.x
     potential = None if on.world.moves(stiffness, rest) else energy
-    yield on.load("spring force", "F_s", force, (says,), -stiffness * (distance - rest), potential, end)
+    yield on.load("spring force", "F_s", force, (says,), size, potential, end)
 
 
 def _damper(on: Target) -> Iterator[Load]:

@@ -23,6 +23,8 @@ def _read(on: Table, seat: Seat, world: World) -> Support:
     length = world.scalar(on, "rod", LENGTH)
     if world.moves(length) or length.is_nonpositive:
         raise on.refusal("expected a length above zero, which may depend on t but on no coordinate.", "rod")
+    if length.is_Symbol:
+        world.lengths.add(length)
     usual = ["theta", "phi"][: world.dimensions - 1]
     swing, *around = world.new_coordinates(on, _key(on), seat.body, usual, ANGLE)
     pivot = world.anchor(on, "pivot")
