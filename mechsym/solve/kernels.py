@@ -120,7 +120,20 @@ def _scipy_functions() -> dict[Any, Callable[..., Any]]:
         # Near the branch point SciPy's value is wrong from the fifth digit.
         return np.where((found.imag == 0) & (x > 1e-3 - 1 / math.e), found.real, math.nan)
 
+    def third_kind(n: Any, *others: Any) -> Any:
+        """Π(n; φ | m), or the complete integral, in Carlson's form."""
+        angle, m = others if len(others) == 2 else (math.pi / 2, *others)
+
+        def principal(s: Any, c: Any) -> Any:
+            corner = (c * c, 1 - m * s * s, 1.0)
+            return s * special.elliprf(*corner) + n * s**3 * special.elliprj(*corner, 1 - n * s * s) / 3
+
+        half_turns = np.rint(angle / math.pi)
+        rest = angle - math.pi * half_turns
+        return 2 * half_turns * principal(1.0, 0.0) + principal(np.sin(rest), np.cos(rest))
+
     return {
+        sympy.elliptic_pi: third_kind,
         sympy.LambertW: lambert,
         sympy.airyai: lambda x: special.airy(x)[0],
         sympy.airyaiprime: lambda x: special.airy(x)[1],

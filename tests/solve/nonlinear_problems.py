@@ -126,6 +126,39 @@ def hoop(spin, x, v, regime):
     return line("x'' = sin(x) (W^2 cos(x) - g)", {"W": spin, "g": 4}, x, v, force, regime)
 
 
+def spinning(weight, start):
+    system = ms.lagrange(T="A (a'^2 + b'^2 sin(a)^2)/2 + C (c' + b' cos(a))^2/2", U="W cos(a)")
+
+    def pull(a, b, c, u, v, w):
+        momentum = 0.5 * (w + v * cos(a))
+        precessing = u * (momentum - 2 * v * cos(a)) / sin(a)
+        return [
+            (v * v * cos(a) - momentum * v + weight / 2) * sin(a),
+            precessing,
+            u * v * sin(a) - precessing * cos(a),
+        ]
+
+    return Problem(system.given(A=2, C=1, W=weight), start_of("abc", start), pull, "precessing")
+
+
+def tumbling(moments, start):
+    body = {
+        "mass": 1,
+        "position": [0, 0, 0],
+        "inertia": moments,
+        "quaternion": list("sijk"),
+        "spin": list("pqr"),
+    }
+    A, B, C = ({"A": 2, "C": 3}[moment] for moment in moments)
+
+    def rates(s, i, j, k, p, q, r):
+        attitude = np.array([[0, -p, -q, -r], [p, 0, r, -q], [q, -r, 0, p], [r, q, -p, 0]]) @ [s, i, j, k] / 2
+        return [*attitude, (B - C) * q * r / A, (C - A) * r * p / B, (A - B) * p * q / C]
+
+    system = ms.newton(bodies={"top": body}).given(A=2, C=3)
+    return Problem(system, dict(zip("sijkpqr", start, strict=True)), rates, "precessing")
+
+
 NONLINEAR = {
     "pendulum pushed from the bottom": pendulum(0, -1.5, "swinging"),
     "pendulum moving away": pendulum(-1, -2, "swinging"),
@@ -232,5 +265,16 @@ NONLINEAR = {
     "top about the largest moment": top([-2, 0.3, -1], "axis of p"),
     "top about the least moment": top([0.4, -2, 1], "axis of q"),
     "top on the separatrix": top([1, -3, 0.5], "separatrix", (6, 2, 3)),
+    "free top in Euler's angles": spinning(0, [0.5, 1, 2, 0.3, 1, 2]),
+    "heavy top released": spinning(3, [1, 0, 0, 0, 0, 8]),
+    "heavy top pushed": spinning(3, [2, 1, 0, -0.7, -1, 4]),
+    "spherical pendulum": Problem(
+        ms.lagrange(T="(a'^2 + sin(a)^2 b'^2)/2", U="-g cos(a)").given(g=2),
+        start_of("ab", [1, 0, 0.4, -1]),
+        lambda a, b, v, w: [sin(a) * (cos(a) * w * w - 2), -2 * v * w / tan(a)],
+        "precessing",
+    ),
+    "attitude of a free top": tumbling(["A", "A", "C"], [0.5, 0.5, -0.5, 0.5, 1, 0.4, -2]),
+    "attitude of a top on its side": tumbling(["C", "A", "A"], [1, 0, 0, 0, 1, 0, 2]),
     "symmetric top": top([1, -1, 0.5], "", (2, 2, 3)),
 }

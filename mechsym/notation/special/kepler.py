@@ -7,9 +7,10 @@ from typing import Any
 import mpmath
 import numpy as np
 import sympy
-from sympy import Expr
+from sympy import Eq, Expr, Symbol
 
 from mechsym.notation.special.base import FLOATS, Special
+from mechsym.notation.symbols import equation
 
 _MOST_ITERATIONS = 40
 _EXCESS_SERIES = [1 / math.factorial(power) for power in range(15, 2, -2)]
@@ -37,6 +38,16 @@ def _descend(x: Any, mean: Any, linear: Any, e: Any, bend: int, library: SimpleN
 
 
 class Anomaly(Special):
+    letters = ("H", "psi")
+    """What a book would call it."""
+
+    def mean_anomaly(self, root: Expr) -> Expr:
+        raise NotImplementedError
+
+    def defining(self, name: Symbol) -> Eq:
+        """Kepler's equation, with the root called `name`."""
+        return equation(self.mean_anomaly(name), self.args[0])
+
     @classmethod
     def eval(cls, mean: Expr, e: Expr) -> Expr | None:
         return mean if mean == 0 else None
@@ -46,6 +57,10 @@ class eccentric_anomaly(Anomaly):
     """The E for which E - e sin E = M, with 0 ≤ e ≤ 1."""
 
     written = "E_K"
+    letters = ("E", "psi")
+
+    def mean_anomaly(self, root: Expr) -> Expr:
+        return root - self.args[1] * sympy.sin(root)
 
     @classmethod
     def eval(cls, mean: Expr, e: Expr) -> Expr | None:
@@ -74,6 +89,9 @@ class hyperbolic_anomaly(Anomaly):
 
     written = "H_K"
 
+    def mean_anomaly(self, root: Expr) -> Expr:
+        return self.args[1] * sympy.sinh(root) - root
+
     @classmethod
     def compute(cls, x: Any, parameter: Any, complement: Any, library: SimpleNamespace) -> tuple[Any, Any]:
         if complement > 0:
@@ -93,6 +111,9 @@ class repulsive_anomaly(Anomaly):
     """The H for which e sinh H + H = M, with e > 0: Kepler's equation under a repulsive force."""
 
     written = "H_R"
+
+    def mean_anomaly(self, root: Expr) -> Expr:
+        return self.args[1] * sympy.sinh(root) + root
 
     @classmethod
     def compute(cls, x: Any, parameter: Any, complement: Any, library: SimpleNamespace) -> tuple[Any, Any]:

@@ -1,9 +1,11 @@
 """The rules for forces of position, central forces, tops and curved constraints, in the order tried."""
 
 from mechsym.solve.motion import Rule
+from mechsym.solve.rules.nonlinear.attitude import precessing_quaternion
 from mechsym.solve.rules.nonlinear.central import along_a_line, cartesian, polar
 from mechsym.solve.rules.nonlinear.duffing import symmetric_well
 from mechsym.solve.rules.nonlinear.holonomic import curved_constraint
+from mechsym.solve.rules.nonlinear.nutation import symmetric_top
 from mechsym.solve.rules.nonlinear.pendulum import pendulum
 from mechsym.solve.rules.nonlinear.power_law import just_escaping
 from mechsym.solve.rules.nonlinear.steady import steady
@@ -16,7 +18,6 @@ TURNING: tuple[Rule, ...] = (polar, steady)
 """Tried before variables at rest are set aside, which would leave a circular orbit without its period."""
 
 RULES: tuple[Rule, ...] = (
-    *TURNING,
     curved_constraint,
     pendulum,
     along_a_line,
@@ -27,4 +28,6 @@ RULES: tuple[Rule, ...] = (
     cartesian,
     two_bodies,
     free_top,
+    symmetric_top,
+    precessing_quaternion,
 )

@@ -88,6 +88,10 @@ def _circle(work: Working, radial: Radial, mu: Expr, pure: bool) -> Path:
     return Path("circle", r0, rate * TIME, period=2 * pi * (work.sqrt(r0**3 / mu) if pure else 1 / rate))
 
 
+def _meaning(work: Working, name: Expr) -> Expr:
+    return dict(work.definitions).get(name, name)
+
+
 def _shape(work: Working, kepler: Kepler, e: Expr, side: int) -> tuple[Expr, Expr]:
     """State the conic, and give the cosine and sine of the start's angle from the periapsis."""
     radial = kepler.radial
@@ -102,7 +106,7 @@ def _shape(work: Working, kepler: Kepler, e: Expr, side: int) -> tuple[Expr, Exp
         orbit = p / (side + e * cos(shorten(kepler.h / radial.h) * radial.angle + start))
         work.say(
             "Against the angle, 1/r obeys a linear equation, whose solution is a conic with a focus at the centre.",
-            show=[equation(radial.r, orbit), *work.defining(p, e, start)],
+            show=[equation(radial.r, orbit), *work.defining(*_meaning(work, e).free_symbols, p, e, start)],
         )
         work.fact("orbit", radial.r.name, orbit)
         work.fact("semi-latus rectum", "p", p)
@@ -134,13 +138,13 @@ def _ellipse(work: Working, kepler: Kepler) -> Path:
     else:
         first = work.name("E_0", pi - atan2(sine0, -cosine0) if falls else atan2(sine0, cosine0))
     mean = work.name("M_0", first - sine0)
-    anomaly, name = eccentric_anomaly(n * TIME + mean, e), work.variable(("E", "psi"))
+    anomaly = eccentric_anomaly(n * TIME + mean, e, evaluate=False)
+    name = work.variable(anomaly.letters)
     work.say(
         "The motion is bound. In the eccentric anomaly the time can be integrated, which gives Kepler's equation.",
         show=[
             equation(radial.r, a * (1 - e * cos(name))),
-            equation(name - e * sin(name), n * TIME + mean),
-            equation(name, anomaly),
+            anomaly.defining(name),
             *work.defining(a, *[e][: radial.h == 0], n, first, mean),
         ],
     )
@@ -168,13 +172,12 @@ def _hyperbola(work: Working, kepler: Kepler) -> Path:
     first = work.name("H_0", sympy.asinh(sine0 / e))
     mean = work.name("M_0", sine0 - side * first)
     anomaly = (hyperbolic_anomaly if side > 0 else repulsive_anomaly)(n * TIME + mean, e)
-    name = work.variable(("H", "psi"))
+    name = work.variable(anomaly.letters)
     work.say(
         "The motion is unbound. In the hyperbolic anomaly the time can be integrated, which gives Kepler's equation.",
         show=[
             equation(radial.r, a * (e * cosh(name) - side)),
-            equation(e * sinh(name) - side * name, n * TIME + mean),
-            equation(name, anomaly),
+            anomaly.defining(name),
             *work.defining(a, *[e][: radial.h == 0], n, first, mean),
         ],
     )

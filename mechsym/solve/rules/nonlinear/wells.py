@@ -112,7 +112,8 @@ def _real_roots(work: Working, terms: list[Expr], body: Particle) -> tuple[list[
     roots = [
         work.name(f"{stem}_{letter}", formula) for letter, formula in zip("abcd", formulas, strict=False)
     ]
-    if sign == 0 and not all(is_real(work, root) for root in roots):
+    # A quartic with a discriminant above zero may have no real root at all.
+    if not all(is_real(work, root) for root in roots):
         raise Unsolved
     if roots:
         work.say(
@@ -145,7 +146,8 @@ def _stretch(work: Working, body: Particle, terms: list[Expr], roots: list[Expr]
     if at_rest:
         roots, first, way = [*roots[:slot], body.x0, *roots[slot:]], slot, top * (-1) ** (len(roots) - slot)
     else:
-        ends = [(i, way) for i, way in ((slot - 1, 1), (slot, -1)) if 0 <= i < len(roots)]
+        # Either end will do; this order gives a cubic its shorter formula.
+        ends = [(i, way) for i, way in ((slot - 1, 1), (slot, -1))[::top] if 0 <= i < len(roots)]
         simple = [
             (i, way)
             for i, way in ends
