@@ -20,13 +20,14 @@ from mechsym.model.binding import by_name, rebind
 from mechsym.model.reading import likely_dimension
 from mechsym.model.setup import Setup
 from mechsym.notation.display import Displayed, Line, line
+from mechsym.notation.parse import Reader
 from mechsym.notation.symbols import fresh, symbol
 from mechsym.numeric.batch import Batch, Finals, fits_in_lanes
 from mechsym.numeric.evaluate import evaluator
 from mechsym.numeric.lanes import quickest_method
 from mechsym.numeric.leg import require_room
 from mechsym.numeric.methods import Method
-from mechsym.numeric.options import numbers, read_stepping, read_until
+from mechsym.numeric.options import is_condition, numbers, read_stepping, read_until
 from mechsym.numeric.spread import final_states
 
 MOST_NUMBERS = 500_000_000
@@ -46,7 +47,7 @@ def sweep(
     if not (workers is None or (isinstance(workers, int | np.integer) and workers > 0)):
         raise MechsymError(f"workers is a number of threads, 1 or more; not {workers!r}.")
     sources = by_name(mapping)
-    opened, parameters = _opened(setup, sources)
+    opened, parameters = _opened(setup, sources, until)
     given = {name: _array(opened, parameters[name], name, source) for name, source in sources.items()}
     shape = _shape(given, len(setup.model.state))
     opened.require("A sweep")
@@ -63,7 +64,7 @@ def sweep(
     return Sweep(batch, parameters, arrays, finals, until)
 
 
-def _opened(setup: Setup, sources: Mapping[str, Any]) -> tuple[Setup, dict[str, Symbol]]:
+def _opened(setup: Setup, sources: Mapping[str, Any], until: Any) -> tuple[Setup, dict[str, Symbol]]:
     """The setup with a parameter for each swept name, and with a value for it that settles names and units."""
     if not sources:
         raise MechsymError("""A sweep needs something to vary, such as {"g": [1.62, 9.81]}.""")
@@ -76,9 +77,12 @@ def _opened(setup: Setup, sources: Mapping[str, Any]) -> tuple[Setup, dict[str, 
         )
     starting = {name: parameter for name, parameter in parameters.items() if parameter.name != name}
     given = {parameters[name]: _example(setup, name, source) for name, source in sources.items()}
-    key = (_opened, *(f"{name} = {value}" for name, value in given.items()))
+    key = (until, *(f"{name} = {value}" for name, value in given.items()))
     if setup.memo.get(_opened, (None,))[0] != key:
-        setup.memo[_opened] = (key, rebind(setup, given, starting))
+        # A name may be swept that only the condition uses, as h in "y = h".
+        asked = Reader(until).names.keys() & sources.keys() if is_condition(until) else set()
+        statement = replace(setup.statement, mentioned=setup.statement.mentioned | asked)
+        setup.memo[_opened] = (key, rebind(replace(setup, statement=statement), given, starting))
     return setup.memo[_opened][1], parameters
 
 

@@ -136,7 +136,8 @@ class Trajectory(Displayed, Plottable):
         outside = times[~((times >= start - slack) & (times <= end + slack))]
         if outside.size:
             raise MechsymError(
-                f"t = {outside[0]:.8g} is outside this run, which goes from {start:.8g} to {end:.8g}. Simulate for longer."
+                f"t = {outside[0]:.8g} is outside this run, which goes from {start:.8g} to {end:.8g}. Simulate for "
+                "longer."
             )
         return times
 

@@ -6,7 +6,7 @@ slot holds one double for each lane. Whatever depends on parameters alone is com
 
 import re
 import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from mechsym.numeric.elementary import KERNELS, expanded, inverse_root
@@ -43,8 +43,8 @@ _BIT_TEMPLATES = {
 
 
 class Function(NamedTuple):
-    inputs: Sequence[Value]
-    outputs: Sequence[Number]
+    inputs: Collection[Value]
+    outputs: Collection[Number]
     stop: Number = False
     """The function returns whether this holds in any lane."""
 

@@ -90,7 +90,7 @@ class Batch:
         count = len(next(iter(arrays.values())))
         finals = Finals(np.full((1 + len(model.state), count), np.nan), np.zeros(count, dtype=bool))
         starts = self._starts(arrays, count)
-        waiting = np.flatnonzero(self._is_admissible(arrays, starts))
+        waiting: np.ndarray = np.flatnonzero(self._is_admissible(arrays, starts))
         if fits_in_lanes(model) and waiting.size:
             waiting = self._in_lanes(arrays, starts, waiting, finals, cancelled)
         for index in waiting:
@@ -142,7 +142,7 @@ class Batch:
 
     def _in_lanes(
         self, arrays: Arrays, starts: np.ndarray, runs: np.ndarray, finals: Finals, cancelled: threading.Event
-    ) -> list[int]:
+    ) -> np.ndarray:
         """Fill in these runs, and return those that are stiff."""
         model, stepping = self.setup.model, self.stepping
         settings, lanes = stepping.settings(0.0, self.end, _FEWEST_STEPS), self._lanes
@@ -176,7 +176,7 @@ class Batch:
                     again[i] = True
             if not (runs := runs[again]).size or cancelled.is_set():
                 break
-        return stiff_runs
+        return np.array(stiff_runs, dtype=int)
 
     def _is_stiff(self, values: Values, record: np.ndarray) -> bool:
         exponents = stiff.exponents(self.setup.model, values, record[NOW], record[STATE:])

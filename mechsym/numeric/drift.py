@@ -23,11 +23,10 @@ def drifts(setup: Setup, run: Run) -> dict[str, float]:
         return {}
     table = run.along([*kept.values(), *map(uncancelled, kept.values())])
     values, sizes = table[:, : len(kept)], table[:, len(kept) :].max(axis=0)
-    if model.walls or model.resets:
-        # A jump may change any of them by right, so each stretch is measured from its own start.
-        stretches = np.split(values, np.flatnonzero(np.diff(run.t) == 0) + 1)
-    else:
-        stretches = [values]
+    # A jump may change any of them by right, so each stretch is measured from its own start.
+    stretches = np.split(
+        values, np.flatnonzero(np.diff(run.t) == 0) + 1 if model.walls or model.resets else []
+    )
     changes = np.max([np.abs(part - part[0]).max(axis=0) for part in stretches], axis=0) / np.where(
         sizes > 0, sizes, 1
     )

@@ -136,7 +136,8 @@ class Dynamics(Flow):
         """Each rotor turned by the whole angle of its straight step: exact while the spin is steady."""
         if method.order > 1 or method.implicit:
             raise MechsymError(
-                f"The exponential update mends the straight step of an explicit method of order 1; {method.name} is not one."
+                f"The exponential update mends the straight step of an explicit method of order 1; {method.name} "
+                "is not one."
             )
         for places in self._rotors:
             rotor, change = old[places], new[places] - old[places]

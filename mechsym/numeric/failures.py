@@ -82,7 +82,10 @@ def _singular_mass(model: Model, values: Values, t: np.ndarray, states: np.ndarr
         return None
     weakest = int(np.abs(directions[-1]).argmax())
     if weakest >= len(model.speeds):
-        return "the constraints are not independent there, so their forces are undetermined. Remove one that repeats another, or start away from this position."
+        return (
+            "the constraints are not independent there, so their forces are undetermined. Remove one that repeats "
+            "another, or start away from this position."
+        )
     return (
         f"the mass matrix is singular there, so {text(model.accelerations[weakest])} is undetermined"
         f"{_where(model, states[-1])}. Either a mass has run out, or the coordinates fail at this point, as "
@@ -95,7 +98,7 @@ def _singular_force(model: Model, values: Values, t: np.ndarray, states: np.ndar
     risks = sorted((part for part in parts if _risky_argument(part) is not None), key=sympy.default_sort_key)
     if not risks:
         return None
-    arguments = [_risky_argument(part) for part in risks]
+    arguments: list[Expr] = [_risky_argument(part) for part in risks]
     sizes = evaluator(model, [*arguments, *risks])(values, t, states)
     remains = np.abs(sizes[-1, : len(risks)]) / (np.abs(sizes[:, : len(risks)]).max(axis=0) + 1e-300)
     undefined = ~np.isfinite(sizes[-1, len(risks) :]) & np.isfinite(sizes[-1, : len(risks)])
@@ -104,10 +107,19 @@ def _singular_force(model: Model, values: Values, t: np.ndarray, states: np.ndar
         return None
     part, argument = risks[worst], arguments[worst]
     if (part.is_Pow and not part.exp.is_negative) or (sizes[-1, worst] < 0 and len(t) == 1):
-        return f"{text(part)} has no real value once {text(argument)} is negative{_where(model, states[-1])}. If the force stops there, write it with max(…, 0)."
+        return (
+            f"{text(part)} has no real value once {text(argument)} is negative{_where(model, states[-1])}. If the "
+            "force stops there, write it with max(…, 0)."
+        )
     if argument.has(*model.positions) and not argument.has(TIME, *model.speeds):
-        return f"a collision. {text(argument)} reaches zero, where the force is infinite or has no direction. Give the bodies a size, and stop the run when they touch."
-    return f"{text(argument)} is zero there, and {text(part)} is infinite{_where(model, states[-1])}. Stop the run before that, or change the force near that point."
+        return (
+            f"a collision. {text(argument)} reaches zero, where the force is infinite or has no direction. Give "
+            "the bodies a size, and stop the run when they touch."
+        )
+    return (
+        f"{text(argument)} is zero there, and {text(part)} is infinite{_where(model, states[-1])}. Stop the run "
+        "before that, or change the force near that point."
+    )
 
 
 def _risky_argument(part: Expr) -> Expr | None:
@@ -125,7 +137,10 @@ def _runaway(model: Model, states: np.ndarray) -> str:
     if growth.max() > 1e4:
         name = text(model.state[int(growth.argmax())])
         return f"{name} grows without bound. Check the signs of the forces, or stop the run earlier."
-    return f"the forces are undefined there, or change infinitely fast{_where(model, states[-1])}. Check the equations at that state."
+    return (
+        f"the forces are undefined there, or change infinitely fast{_where(model, states[-1])}. Check the "
+        "equations at that state."
+    )
 
 
 def _where(model: Model, state: np.ndarray) -> str:

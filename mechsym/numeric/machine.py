@@ -76,14 +76,18 @@ def _loops() -> _Library:
 @cache
 def loop(name: str, arguments: int) -> Callable[..., int]:
     """A loop of loops.ll. Its arguments are addresses and counts; it runs without the GIL."""
-    return ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * arguments)(_loops().address(name))
+    library = _loops()
+    function: Any = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * arguments)(library.address(name))
+    # Threads that come here together each compile a library, and the cache keeps only one of them.
+    function.library = library
+    return function
 
 
 def address(array: np.ndarray) -> int:
     """ctypes itself refuses an array that is strided or read-only."""
     if array.dtype.char != "d":
         raise TypeError("Machine code takes arrays of doubles.")
-    return ctypes.addressof(ctypes.c_char.from_buffer(array)) if array.size else 0
+    return ctypes.addressof(ctypes.c_char.from_buffer(array.data)) if array.size else 0
 
 
 def aligned(array: np.ndarray) -> np.ndarray:

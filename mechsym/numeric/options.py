@@ -60,6 +60,10 @@ def is_condition(source: Any) -> bool:
 
 
 def read_until(setup: Setup, until: Any, limit: Any, start: float = 0.0) -> Until:
+    if until is None:
+        raise MechsymError(
+            'Say when to stop: a time, as in simulate(10), or a condition, as in simulate("y = 0").'
+        )
     latest = math.inf if limit is None or limit == math.inf else duration(setup, limit, "limit")
     if is_condition(until):
         if (key := (read_until, until)) not in setup.memo:

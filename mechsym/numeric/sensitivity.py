@@ -1,7 +1,7 @@
 """How traced values respond to their inputs: derivatives, and how far errors can spread."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from random import Random
 
 from mechsym.numeric.graph import Number, Value, ancestry, apply, is_zero, sign, sqrt, varies, where
@@ -52,7 +52,7 @@ def derivatives(outputs: Sequence[Number], rates: Mapping[Value, Number]) -> lis
     return _propagate(outputs, nodes, rates, lambda node, terms: sum((p * d for p, d in terms), 0.0))
 
 
-def jacobian(outputs: Sequence[Number], variables: Sequence[Value]) -> list[list[Number]]:
+def jacobian(outputs: Sequence[Number], variables: Collection[Value]) -> list[list[Number]]:
     held = dict.fromkeys(variables, 0.0)
     columns = [derivatives(outputs, held | {variable: 1.0}) for variable in variables]
     return [list(row) for row in zip(*columns, strict=True)]

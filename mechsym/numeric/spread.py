@@ -6,7 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,8 +43,9 @@ def final_states(
     """`arrays` are of one shape, and may be broadcast views. `report` is told how many runs are done."""
     if executor is not None:
         share = _share(batch, workers or os.cpu_count() or 1)
+        pickled = pickle.dumps(batch)
         return _collected(
-            batch, arrays, share, partial(executor.submit, _elsewhere, pickle.dumps(batch)), report
+            batch, arrays, share, lambda part: executor.submit(_elsewhere, pickled, part), report
         )
     # Motion in phases goes back to Python at every event, where threads only get in each other's way.
     threads = (workers or os.cpu_count() or 1) if fits_in_lanes(batch.setup.model) else 1
@@ -54,8 +55,10 @@ def final_states(
     cancelled = threading.Event()
     with ThreadPoolExecutor(threads) as pool:
         try:
-            submit = partial(pool.submit, batch.finals, cancelled=cancelled)
-            return _collected(batch, arrays, _share(batch, threads), submit, report)
+            share = _share(batch, threads)
+            return _collected(
+                batch, arrays, share, lambda part: pool.submit(batch.finals, part, cancelled), report
+            )
         finally:
             cancelled.set()
 

@@ -150,7 +150,7 @@ def test_a_motion_that_ceases_to_exist_is_refused_with_time_and_cause(system, me
 
 
 def test_an_unstable_fixed_step_blames_the_step():
-    with pytest.raises(ms.MechsymError, match="explicit-euler with dt = 1 .* smaller step"):
+    with pytest.raises(ms.MechsymError, match=r"explicit-euler with dt = 1 .* smaller step"):
         oscillator("x'' = -x").simulate(1e4, method="explicit-euler", dt=1)
 
 

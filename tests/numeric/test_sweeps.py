@@ -127,3 +127,9 @@ def test_an_empty_sweep_is_empty():
 def test_refusals(mapping, message):
     with pytest.raises(ms.MechsymError, match=message):
         SHOT.sweep(mapping, 1)
+
+
+def test_the_condition_may_hold_the_swept_name():
+    heights = np.array([1.0, 5.0, 20.0])
+    ends = SHOT.given(alpha="90 deg").sweep({"h": heights}, "y = h")
+    assert ends["y'"] == pytest.approx(np.sqrt(400 - 2 * 9.81 * heights))
