@@ -69,6 +69,17 @@ class Reset:
 
 
 @dataclass(frozen=True)
+class OneSided:
+    """The model holds only while `force` is not negative: a string's tension, a slope's normal force."""
+
+    force: Expr
+    scale: Expr
+    """The size of the forces that it balances, against which its rounding is judged."""
+    reason: str
+    """What a negative value means, and what to try."""
+
+
+@dataclass(frozen=True)
 class Output:
     """A named quantity, in the state, the parameters, the accelerations and the multipliers."""
 
@@ -99,6 +110,7 @@ class Model(Memoised):
     frictions: tuple[Friction, ...] = ()
     walls: tuple[Wall, ...] = ()
     resets: tuple[Reset, ...] = ()
+    one_sided: tuple[OneSided, ...] = ()
     unit_norms: tuple[tuple[Symbol, ...], ...] = ()
     """The components of each rotor or quaternion."""
     outputs: Mapping[Symbol, Output] = field(default_factory=dict)

@@ -20,6 +20,7 @@ from mechsym.numeric.evaluate import evaluator
 from mechsym.numeric.failures import OutOfSteps
 from mechsym.numeric.kernel import BY_DEFAULT, Stepping
 from mechsym.numeric.leg import Leg, advance
+from mechsym.numeric.one_sided import require_along
 
 Substitute = Callable[[Expr], Expr]
 
@@ -128,13 +129,16 @@ def run(
     state = start_state(setup) if state is None else np.array(state, dtype=float)
     if setup.model.is_smooth:
         leg = advance(setup.model, setup.floats, t0, state, t_end, (), stepping, endings, report)
-        return Run((Piece(leg, _unchanged),), leg.fired is not None)
+        motion = Run((Piece(leg, _unchanged),), leg.fired is not None)
+    else:
+        from mechsym.numeric.phased import legs_through_phases
 
-    from mechsym.numeric.phased import legs_through_phases
-
-    runner = _Runner(setup, endings, stepping, report)
-    phases = legs_through_phases(setup, state, t_end, runner.run_leg, t0)
-    return Run(tuple(Piece(leg, phase.substitute, phase) for phase, leg in phases), runner.stopped)
+        runner = _Runner(setup, endings, stepping, report)
+        phases = legs_through_phases(setup, state, t_end, runner.run_leg, t0)
+        motion = Run(tuple(Piece(leg, phase.substitute, phase) for phase, leg in phases), runner.stopped)
+    if setup.model.one_sided:
+        require_along(setup, motion.t, motion.at)
+    return motion
 
 
 class _Runner:

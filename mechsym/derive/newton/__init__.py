@@ -36,6 +36,7 @@ def newton_model(**vocabulary: Any) -> Model:
         constraints=tuple(tie.constraint for tie in mechanism.ties),
         frictions=mechanism.frictions,
         walls=mechanism.walls,
+        one_sided=mechanism.one_sided,
         unit_norms=tuple(world.unit_norms),
         outputs=Quantities(mechanism).outputs,
         lagrangian=lagrangian,

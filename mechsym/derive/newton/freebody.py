@@ -44,6 +44,12 @@ class FreeBody:
         return _force_of(self.applied)
 
     @cached_property
+    def force_scale(self) -> Expr:
+        return sympy.sqrt(
+            sympy.Add(*(load.vector.dot(load.vector) for load in self.applied if not load.torque))
+        )
+
+    @cached_property
     def support_force(self) -> Vec:
         """All that the support must supply, friction included."""
         others = total([self.applied_force, _force_of(self.tied)])

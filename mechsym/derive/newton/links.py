@@ -24,6 +24,7 @@ class Tie:
     constraint: Constraint
     loads: tuple[Load, ...]
     step: Step
+    can_slacken: bool = False
 
 
 def read_link(table: Table, world: World) -> Tie:
@@ -71,4 +72,9 @@ def _string(table: Table, world: World, tension: sympy.Symbol) -> Tie:
     if not rate.has(*world.speeds):
         raise ends.refusal("the string must pull some body along a way that it can move.")
     says = "The string stays taut and does not stretch: what one end takes in, another pays out."
-    return Tie(Constraint(rate, tension), tuple(pulls), step(says, show=[equation(rate, sympy.S.Zero)]))
+    return Tie(
+        Constraint(rate, tension),
+        tuple(pulls),
+        step(says, show=[equation(rate, sympy.S.Zero)]),
+        can_slacken=True,
+    )

@@ -13,7 +13,7 @@ from mechsym.derive.newton.parts import Load, Rubbing
 from mechsym.derive.newton.vectors import ZERO, Vec, total
 from mechsym.derive.newton.world import World
 from mechsym.errors import MechsymError
-from mechsym.model.model import Friction, Wall
+from mechsym.model.model import Friction, OneSided, Wall
 from mechsym.notation.symbols import dot, equation
 
 
@@ -93,6 +93,21 @@ class Mechanism:
         rough = {rubbing.wall: friction for rubbing, friction in self._frictions}
         walls = (wall for free in self.free_bodies for wall in free.body.support.walls)
         return tuple(replace(wall, friction=rough.get(wall)) for wall in walls)
+
+    @cached_property
+    def one_sided(self) -> tuple[OneSided, ...]:
+        limits = [
+            OneSided(free.contact_values[contact.label], free.force_scale, contact.if_negative)
+            for free in self.free_bodies
+            for contact in free.body.support.contacts
+            if contact.if_negative
+        ]
+        for tie in (tie for tie in self.ties if tie.can_slacken):
+            tension = tie.constraint.multiplier
+            scale = sympy.Add(*(f.force_scale for f in self.free_bodies if set(f.tied) & set(tie.loads)))
+            reason = f"the tension {tension} is negative: the string would go slack. Check the way it pulls each body."
+            limits.append(OneSided(tension, scale, reason))
+        return tuple(limits)
 
     def _friction(self, free: FreeBody, rubbing: Rubbing) -> Friction:
         body = free.body

@@ -104,6 +104,8 @@ class Contact:
     value: Expr | None = None
     arm: Vec = ZERO
     """From the centre of mass to where it acts."""
+    if_negative: str = ""
+    """For a force that can only push: what it means that it would have to pull."""
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from sympy import Dummy, Expr, S, cos, sin
 
 from mechsym.derive.newton.attitude import turned_by
-from mechsym.derive.newton.parts import Contact, Direction, Support
+from mechsym.derive.newton.parts import Contact, Direction, Support, called
 from mechsym.derive.newton.supports.kind import CONTACT_KEYS, Kind, Seat, read_friction
 from mechsym.derive.newton.table import Table
 from mechsym.derive.newton.world import World
@@ -27,7 +27,10 @@ def _read(on: Table, seat: Seat, world: World) -> Support:
     out = Direction(f"normal to the {surface}", "n", world.right * sin(angle) + world.up * cos(angle))
     arm = -out.vector * radius
     label = world.label("N", seat.body, on, "normal")
-    normal = Contact("normal force", label, out, f"pushes out of the {surface}", arm=arm)
+    lifts = (
+        f"the normal force is negative: {called(seat.body)} would leave the {surface}. Use ground to let it."
+    )
+    normal = Contact("normal force", label, out, f"pushes out of the {surface}", arm=arm, if_negative=lifts)
     rubbing = read_friction(on, seat, world, normal, [down], arm)
     along = Dummy("s", real=True)
     line = world.flat(origin.position + down.vector * along)
