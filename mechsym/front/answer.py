@@ -72,7 +72,9 @@ class Answer(Displayed):
         if value is not None:
             return float(value)
         label, lacking = text(self.result.label), self.numbers.lacking(self.result.form)
-        self.setup.require(f"A number for {label}", *lacking, sympy.S.Zero)
+        self.setup.require(
+            f"A number for {label}", *(name for name in lacking if name.is_Symbol), sympy.S.Zero
+        )
         if not lacking:
             raise MechsymError(
                 f"{label} has no real value for these values. Its .conditions say when it has."
@@ -84,6 +86,13 @@ class Answer(Displayed):
 
     def __format__(self, spec: str) -> str:
         return format(float(self), spec) if spec else str(self)
+
+    def __round__(self, digits: int | None = None) -> float:
+        return round(float(self), digits)
+
+    def evalf(self, digits: int = 15) -> Expr:
+        """SymPy's evalf, with the given values put in."""
+        return self.setup.outward(self.result.formula.xreplace(self.setup.values)).evalf(digits)
 
     def _sympy_(self) -> Expr:
         return self.expr
@@ -100,7 +109,12 @@ class Answer(Displayed):
 
     def subs(self, *changes: Any, **named: Any) -> Answer:
         """Values by name, with or without units: subs(g="1.62 m/s^2"), subs({"t": 2}) or subs("t", 2)."""
-        pairs = [changes] if len(changes) == 2 else list(dict(*changes).items())
+        try:
+            pairs = [changes] if len(changes) == 2 else list(dict(*changes).items())
+        except (TypeError, ValueError):
+            raise MechsymError(
+                f"subs takes names with values, as in subs(g=9.81), not {changes!r:.80}."
+            ) from None
         values = {self._symbol(name): value for name, value in (*pairs, *named.items())}
         parameters = revising.parameters_among(values, self.result, self.setup)
         answer = self
@@ -115,7 +129,9 @@ class Answer(Displayed):
         return replace(answer._then(partial(revising.with_values, sources=others)), at_start=False)
 
     def diff(self, *names: Any) -> Answer:
-        """The derivative by each name in turn; by t if none is given."""
+        """The derivative by each name in turn, or by t if none is given: diff("alpha"), diff("t", 2)."""
+        if len(names) == 2 and names[1] in range(1, 10):
+            names = names[:1] * names[1]
         answer = self
         for name in names or ["t"]:
             answer = answer._then(partial(revising.differentiated, name=self._symbol(name)))

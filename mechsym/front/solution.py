@@ -35,6 +35,11 @@ def solve(setup: Setup) -> Solution:
         return Solution(course(setup))
 
 
+def _restored(setup: Setup, places: list[int]) -> Solution:
+    whole = course(setup)
+    return Solution(replace(whole, cases=tuple(whole.cases[place] for place in places) or whole.cases))
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Solution(Displayed, Plottable):
     """`solution["x"]` is an Answer in t, for a coordinate, an output or any formula in them."""
@@ -44,6 +49,12 @@ class Solution(Displayed, Plottable):
     @property
     def setup(self) -> Setup:
         return self.course.setup
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Compiled code cannot be pickled, so the motion is solved again."""
+        every = course(self.setup).cases
+        places = [index for index, case in enumerate(every) if any(case is own for own in self.course.cases)]
+        return _restored, (self.setup, places)
 
     def __getitem__(self, name: Any) -> Answer:
         result = sought(self.setup, name).found_by(self.course.formula)
@@ -140,6 +151,9 @@ class Moment(Displayed, Mapping[str, Answer]):
         if name not in self._known:
             self._known[name] = self._answer(name)
         return self._known[name]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)
 
     def __contains__(self, name: object) -> bool:
         return name in self._names

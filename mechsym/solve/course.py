@@ -11,7 +11,7 @@ import numpy as np
 from sympy import Expr, Ne, Symbol
 from sympy.logic.boolalg import Boolean
 
-from mechsym.errors import NoClosedForm, NoEvent
+from mechsym.errors import MechsymError, NoClosedForm, NoEvent
 from mechsym.model.result import Result, inline
 from mechsym.model.setup import Setup
 from mechsym.model.steps import sequence, step
@@ -137,6 +137,8 @@ class Course:
 
     def when(self, condition: Boolean, setup: Setup) -> Moments:
         """`setup` is the course's own, with the labels of the condition added."""
+        if condition.has(Ne):
+            raise MechsymError("A condition with ≠ has no first moment. Use =, < or >.")
         if any(case.names & condition.free_symbols for case in self.cases):
             reserved = setup.statement.mentioned | {name.name for name in condition.free_symbols}
             setup = replace(setup, statement=replace(setup.statement, mentioned=reserved))
@@ -153,9 +155,10 @@ class Course:
         moments = [outcome for outcome in outcomes if not isinstance(outcome, str)]
         if not moments:
             why = outcomes[0] if len(set(outcomes)) == 1 else "never happens after t = 0"
-            raise NoEvent(
-                f"{text(setup.outward(condition))} {why}. Check the start values and the sign of the level."
+            advice = (
+                " Check the start values, and the signs in the condition." if why.startswith("never") else ""
             )
+            raise NoEvent(f"{text(setup.outward(condition))} {why}.{advice}")
         return Moments(tuple(moments), setup)
 
     def _bounds(self, case: Case) -> Sequence[Boolean]:

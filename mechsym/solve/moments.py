@@ -17,7 +17,7 @@ from mechsym.model.result import Result, inline
 from mechsym.model.steps import Step, sequence, step
 from mechsym.notation.printing import number_text
 from mechsym.notation.symbols import TIME, equation
-from mechsym.solve.events.algebra import Crossing
+from mechsym.solve.events.algebra import Crossing, crossing_at
 from mechsym.solve.events.first import first_time
 from mechsym.solve.ledger import Ledger
 from mechsym.solve.motion import Motion
@@ -88,7 +88,8 @@ class Stretch:
     def when(self, condition: Boolean, ledger: Ledger, ends: Expr | None, before: Step) -> Moment | None:
         """The first moment in this stretch, up to `ends` on its own clock. `before` is the work so far."""
         timed = self.on_clock(condition)
-        crossing = first_time(timed, ledger, ends)
+        is_start = condition == equation(TIME, S.Zero)
+        crossing = crossing_at(S.Zero) if is_start else first_time(timed, ledger, ends)
         if crossing is None:
             return None
         if not condition.free_symbols & {*self.model.state, *self.model.accelerations, *self.model.reactions}:
@@ -125,7 +126,7 @@ class Moment:
     @cached_property
     def elapsed(self) -> Expr:
         """The time on the stretch's own clock."""
-        return self._checked(self.ledger.tidy(self.crossing.time), self.crossing.time, self.ledger)
+        return self.ledger.tidy(self.crossing.time)
 
     def value(self, expr: Expr, ledger: Ledger) -> Expr:
         """A formula in the state, at this moment. Names and conditions that it needs go in the ledger."""
@@ -141,7 +142,7 @@ class Moment:
         else:
             names = formula.free_symbols & {TIME, *self.stretch.state}
             form = ledger.tidy(formula.xreplace({name: self.value(name, ledger) for name in names}))
-        form = self._checked(form, plain, ledger)
+        form = ledger.checked(form, plain)
         if size(form) <= _LONGEST_REPEATED:
             return form
         trial = ledger.copy()
@@ -155,14 +156,6 @@ class Moment:
             names[name] = ledger.name(name.name, meaning.xreplace(names))
         timed = formula.xreplace({**self.stretch.motion.state, TIME: self.stretch.begins + TIME})
         return timed.xreplace(names)
-
-    @staticmethod
-    def _checked(form: Expr, plain: Expr, ledger: Ledger) -> Expr:
-        """The tidied form if it has the value of the plain one, and else the plain one."""
-        expected, found = ledger.numbers(plain), ledger.numbers(form)
-        if expected is None or (found is not None and abs(found - expected) <= 1e-14 * abs(expected)):
-            return form
-        return plain
 
     def result(self, expr: Expr, label: Expr) -> Result:
         time = self.value(TIME, self.ledger)

@@ -1,0 +1,65 @@
+"""Last touches that give a value a book's shape: which angles it is written in, and where its signs stand."""
+
+from collections.abc import Iterator
+
+import sympy
+from sympy import Expr, Mul, S, cos, log, sin
+from sympy.simplify.fu import TR10i
+
+from mechsym.notation.symbols import TIME
+from mechsym.solve.tidy import shorten, size
+
+INVERSES = (sympy.asin, sympy.acos, sympy.atan, sympy.atan2, sympy.asinh, sympy.acosh, sympy.atanh)
+
+
+def has_inverse_inside(expr: Expr) -> bool:
+    """Whether it holds the like of sin(2 acos u), which the addition formulas undo."""
+    return any(part.args[0].has(*INVERSES) for part in expr.atoms(sin, cos, sympy.sinh, sympy.cosh))
+
+
+def in_other_angles(expr: Expr) -> Iterator[Expr]:
+    """With tangents opened; with double angles opened; and then with the squares of half angles closed."""
+    if tangents := [part for part in expr.atoms(sympy.tan) if not part.has(TIME)]:
+        yield expr.xreplace({part: sin(*part.args) / cos(*part.args) for part in tangents})
+    angles = _angles(expr)
+    if halves := [angle / 2 for angle in angles if angle / 2 in angles]:
+        expr = expr.xreplace({sin(2 * half): 2 * sin(half) * cos(half) for half in halves})
+        expr = expr.xreplace({cos(2 * half): 1 - 2 * sin(half) ** 2 for half in halves})
+        yield expr
+    halves = [angle for angle in _angles(expr) if sympy.denom(angle) == 2]
+    squares = {
+        kind(half) ** 2: (1 + side * cos(2 * half)) / 2
+        for half in halves
+        for kind, side in ((cos, 1), (sin, -1))
+    }
+    if (closed := expr.xreplace(squares)) != expr:
+        yield closed
+
+
+def _angles(expr: Expr) -> set[Expr]:
+    return {part.args[0] for part in expr.atoms(sin, cos)}
+
+
+def with_angles_summed(expr: Expr) -> Expr:
+    """cos α cos β + sin α sin β as cos(α - β)."""
+    return min(expr, TR10i(expr), key=size) if len(_angles(expr)) == 2 else expr
+
+
+def without_minus(expr: Expr) -> Expr:
+    """-(a - b)/k as (b - a)/k, -ln(a/(a + b)) as ln(1 + b/a), and ln √a as (ln a)/2."""
+    return sympy.bottom_up(expr, _without_minus)
+
+
+def _without_minus(expr: Expr) -> Expr:
+    if isinstance(expr, log) and expr.args[0].is_Pow and expr.args[0].exp == S.Half:
+        return log(expr.args[0].base) / 2
+    if not (expr.is_Mul and expr.as_coeff_Mul()[0] < 0):
+        return expr
+    for factor in expr.args:
+        base, power = factor.as_base_exp()
+        others = -Mul(*(other for other in expr.args if other != factor))
+        if base.is_Add and power.is_odd and any(term.could_extract_minus_sign() for term in base.args):
+            return others * (-base) ** power
+        if isinstance(factor, log) and sympy.denom(factor.args[0]).is_Add:
+            return others * log(shorten(1 / factor.args[0]))
+    return expr
