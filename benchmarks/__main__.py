@@ -6,7 +6,17 @@ from importlib import import_module
 
 from benchmarks.measure import Row
 
-AREAS = ("starting", "deriving", "solving", "asking", "stepping", "validating", "worksheets", "pictures")
+AREAS = (
+    "starting",
+    "deriving",
+    "solving",
+    "evaluation",
+    "asking",
+    "stepping",
+    "validating",
+    "worksheets",
+    "pictures",
+)
 
 
 def duration(seconds: float) -> str:

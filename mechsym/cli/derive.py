@@ -60,11 +60,11 @@ def _section(heading: str, *blocks: object) -> None:
     click.echo()
 
 
-def _prose(text: str, system: System) -> str:
+def _prose(text: str, system: System, /, **own_values: object) -> str:
     from mechsym.notation import markup, names
 
     statement = system.problem.statement
-    values = {**statement.given, **statement.starting}
+    values = {**statement.given, **statement.starting, **own_values}
 
     def filled(mark: re.Match[str]) -> str:
         name = names.canonical(mark["name"] or "")
@@ -90,12 +90,14 @@ def _closed_form(system: System, working: Working) -> Solution | None:
 
 
 def _question(system: System, number: int, part: Part, working: Working) -> None:
-    heading = f"{number}. {_prose(part.text, system) or f'Find {part.question.find}.'}"
+    question = part.question
+    asked = _prose(part.text, system, **question.given, **question.starting)
+    heading = f"{number}. {asked or f'Find {question.find}.'}"
     if part.kind == "sketch":
         _section(heading, "This is a graph: `mechsym worksheet --key` draws it.")
         return
     try:
-        answer = system.ask(part.question)
+        answer = system.ask(question)
     except (NoEvent, NoClosedForm) as refusal:
         # With other values a question may have no answer: a block that stays never covers 4 m.
         _section(heading, refusal)

@@ -65,6 +65,8 @@ class Phases:
             touching.add(fired)
             if len(phase.history(fired)) > 1:
                 self._probe.snap(phase.history(fired)[0])
+        elif self._failed:
+            touching.add(fired)
         source = element.source
         if isinstance(source, Reset) and (phase.modes[fired] == FREE or source.condition.rel_op == "=="):
             self._assign(source)

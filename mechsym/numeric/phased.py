@@ -7,7 +7,7 @@ from sympy import Basic, Expr
 
 from mechsym.errors import MechsymError
 from mechsym.model.model import Model
-from mechsym.model.phase import Phase
+from mechsym.model.phase import HELD, Guard, Phase
 from mechsym.model.phases import Phases
 from mechsym.model.probe import ROUNDING
 from mechsym.model.setup import Setup
@@ -26,6 +26,7 @@ def legs_through_phases(
     """Stops after a leg that ends by time, or by a guard that `run_leg` added after the phase's own."""
     phases = Phases(setup)
     entry, t, stalled = phases.begin(t0, state), t0, 0
+    held: tuple[Phase, Guard] | None = None
     for _ in range(MOST_PHASES):
         phase = entry.phase
         leg = run_leg(phase.model, t, entry.state, t_end, _padded_guards(phase), phase.substitute)
@@ -39,6 +40,17 @@ def legs_through_phases(
                 f"At t = {number_text(end, 7)} the same events ({guard.description}) follow each other without "
                 "time advancing. For a surface that the body comes to rest on, use .impact(...) rather than a reset."
             )
+        held = (phase, guard) if phase.modes[guard.element] == HELD else held if stalled else None
+        if stalled > 1 and held and not leg.stepping.is_adaptive:
+            phase, guard = held
+            # A coarse step can overshoot a limit that the true motion is just leaving: hold on for one more.
+            leg = run_leg(
+                phase.model, end, leg.states[-1], min(end + leg.stepping.dt, t_end), (), phase.substitute
+            )
+            yield phase, leg
+            end = float(leg.t[-1])
+            if leg.fired is not None or end >= t_end:
+                return
         entry, t = phases.follow(phase, guard, end, leg.states[-1]), end
     raise MechsymError(
         f"By t = {number_text(t, 7)} the motion had changed phase {MOST_PHASES:,} times, which is the limit. "

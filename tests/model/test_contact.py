@@ -234,3 +234,22 @@ def test_one_ball_comes_to_rest_on_another():
 def test_a_ball_written_in_first_order_bounces_too():
     run = ms.equations("y' = v", "v' = -2").starting({"y": 1, "v": 0}).impact("y >= 0", 0.5).simulate(2)
     assert run.at(1.5)["y"] == approx(0.25)
+
+
+@pytest.mark.parametrize("method", ["explicit-euler", "semi-implicit-euler", "rk4"])
+def test_a_game_loop_leaves_its_speed_cap_again(method):
+    run = ms.load("seeker").simulate(10, method=method, dt=1 / 60)
+    speed = np.hypot(run["x'"], run["y'"])
+    top = speed.argmax()
+    assert speed[top] == approx(float(ms.load("seeker").ask("v_max")), rel=1e-9)
+    assert speed[top:].min() < 0.9 * speed[top]
+
+
+def test_a_puck_at_rest_stays_when_its_run_is_continued():
+    run = puck([0, 1, 0], (3, 0)).simulate(3)
+    assert run.continued(4, state={"x'": 1e-36}).end["x"] == approx(run.end["x"], abs=1e-12)
+
+
+def test_a_run_may_end_exactly_on_an_impact():
+    thrown = ms.equations("x'' = 0", "y'' = -9.8").starting({"x": 0, "y": 1, "x'": 1, "y'": 0})
+    assert thrown.impact("y >= 0", 0.8).impact("x <= 2", 0.9).simulate(2).end["x"] == approx(2)
