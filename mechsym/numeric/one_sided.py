@@ -11,7 +11,7 @@ from mechsym.numeric.failures import Breakdown
 
 Sampler = Callable[[np.ndarray, Sequence[Expr]], np.ndarray]
 
-_ROUNDING = 1e-9
+ROUNDING = 1e-9
 _SAMPLES = 4097
 """Besides the steps, which need not resolve a force that only presses on the support."""
 
@@ -27,7 +27,7 @@ def require_along(setup: Setup, steps: np.ndarray, sample: Sampler) -> None:
     # Each further pass looks only at the interval in which the sign changed.
     for _ in range(3):
         forces, scales = np.hsplit(sample(times, formulas), 2)
-        broken = np.argwhere(forces < -_ROUNDING * scales)
+        broken = np.argwhere(forces < -ROUNDING * scales)
         if not len(broken):
             break
         row, column = broken[0]
