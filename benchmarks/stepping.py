@@ -9,7 +9,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any
 
@@ -39,6 +39,7 @@ class Case:
     low: float
     high: float
     end: float
+    checked: int = CHECKED
 
     @cached_property
     def values(self) -> np.ndarray:
@@ -50,7 +51,7 @@ class Case:
 
     @cached_property
     def starts(self) -> np.ndarray:
-        return self.finals(CHECKED, None, end=0.0)
+        return self.finals(self.checked, None, end=0.0)
 
     @cached_property
     def truth(self) -> np.ndarray:
@@ -168,7 +169,7 @@ def time_at(error: float, measure: Callable[[float], Point], known: dict[int, Po
 
 def our_sweep(case: Case, tol: float) -> Point:
     error = case.error(case.finals(RUNS, tol))
-    return error, cpu_time(lambda: case.finals(RUNS, tol), repeat=2) / RUNS
+    return error, cpu_time(lambda: case.finals(RUNS, tol), repeat=5) / RUNS
 
 
 def heyoka_sweep(case: Case, tol: float, size: int) -> Point:
@@ -196,8 +197,8 @@ def sweep_rows(case: Case) -> Iterator[Row]:
         yield Row(f"sweep, per run, error {error:g}", case.name, seconds, f"heyoka, batch of {size}", peer)
 
 
-def single_run_rows(case: Case) -> Iterator[Row]:
-    """Whole calls, as a user makes them: over the case's time, and over ten times that."""
+def single_run_rows(case: Case, with_scipy: bool) -> Iterator[Row]:
+    """Whole calls, as a user makes them."""
     import heyoka
     from scipy.integrate import solve_ivp
 
@@ -205,33 +206,32 @@ def single_run_rows(case: Case) -> Iterator[Row]:
     system = case.system.starting(dict(zip(state, start, strict=True)))
     rate = sympy.lambdify([TIME, state], case.rates, "math", cse=True)
 
-    def ours(tol: float, end: float) -> np.ndarray:
-        return system.simulate(end, tol=tol).run.states[-1]
+    def ours(tol: float) -> np.ndarray:
+        return system.simulate(case.end, tol=tol).run.states[-1]
 
-    def scipys(tol: float, end: float) -> np.ndarray:
-        return solve_ivp(rate, (0, end), start, "DOP853", rtol=max(tol, 3e-14), atol=tol).y[:, -1]
+    def scipys(tol: float) -> np.ndarray:
+        return solve_ivp(rate, (0, case.end), start, "DOP853", rtol=max(tol, 3e-14), atol=tol).y[:, -1]
 
     @cache
     def taylor(tol: float) -> Any:
         return heyoka.taylor_adaptive(case.for_heyoka(), start.copy(), tol=tol)
 
-    def heyokas(tol: float, end: float) -> np.ndarray:
+    def heyokas(tol: float) -> np.ndarray:
         solver = taylor(tol)
         solver.time, solver.state[:] = 0.0, start
-        solver.propagate_until(end)
+        solver.propagate_until(case.end)
         return solver.state
 
-    def seconds(final: Callable[[float, float], np.ndarray], end: float, repeat: int) -> float:
+    def seconds(final: Callable[[float], np.ndarray], repeat: int) -> float:
         def measure(tol: float) -> Point:
-            return case.error(final(tol, case.end)[:, None]), best_time(lambda: final(tol, end), repeat)
+            return case.error(final(tol)[:, None]), best_time(lambda: final(tol), repeat)
 
         return time_at(1e-10, measure, {})
 
-    usual = seconds(ours, case.end, 30)
-    yield Row("one run, error 1e-10", case.name, usual, "solve_ivp DOP853", seconds(scipys, case.end, 1))
-    yield Row("one run, error 1e-10", case.name, usual, "heyoka", seconds(heyokas, case.end, 30))
-    longer = [seconds(final, 10 * case.end, 10) for final in (ours, heyokas)]
-    yield Row("one run ten times as long", case.name, longer[0], "heyoka", longer[1])
+    row = Row("one run, error 1e-10", f"{case.name}, to t = {case.end:g}", seconds(ours, 30))
+    yield replace(row, peer="heyoka", peer_seconds=seconds(heyokas, 30))
+    if with_scipy:
+        yield replace(row, peer="solve_ivp DOP853", peer_seconds=seconds(scipys, 1))
 
 
 def chain_energies(links: int) -> tuple[str, str]:
@@ -341,6 +341,9 @@ def rows() -> Iterator[Row]:
     one, two = (best_time(lambda n=n: systems[0].finals(RUNS, None, workers=n)) for n in (1, 2))
     yield Row("sweep on two threads", f"{RUNS:,} runs", two, "one thread", one)
     for case in systems[:4]:
-        yield from single_run_rows(case)
+        for factor in (1, 10):
+            yield from single_run_rows(
+                replace(case, end=factor * case.end, checked=1), with_scipy=factor == 1
+            )
     yield from first_trajectory_rows()
     yield from memory_rows()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from sympy import Expr, Symbol
 
 from mechsym.errors import MechsymError
 from mechsym.model.model import Model
+from mechsym.model.one_sided import is_steady
 from mechsym.model.setup import Setup
 from mechsym.model.traversal import subexpressions
 from mechsym.numeric import stiff
@@ -33,6 +35,7 @@ from mechsym.numeric.endings import Ending
 from mechsym.numeric.evaluate import Values, evaluator
 from mechsym.numeric.kernel import Stepping, kernel
 from mechsym.numeric.lanes import Herd, lanes_for
+from mechsym.numeric.one_sided import ROUNDING
 from mechsym.numeric.simulate import Run, run
 
 Arrays = Mapping[Symbol, np.ndarray]
@@ -74,7 +77,15 @@ class Batch:
 
     @property
     def _scheme(self) -> Scheme:
-        return Scheme(self.stepping.method, (), self.endings, self.stepping.normalise)
+        varying = tuple(margin for margin, steady in self._margins if not steady)
+        return Scheme(self.stepping.method, varying, self.endings, self.stepping.normalise)
+
+    @cached_property
+    def _margins(self) -> list[tuple[Expr, bool]]:
+        """What stays positive while no slope pulls and no string pushes, and whether it is constant."""
+        setup = self.setup
+        limits = (limit for limit in setup.model.one_sided if not setup.missing(limit.force, limit.scale))
+        return [(limit.force + ROUNDING * limit.scale, is_steady(limit, setup.model)) for limit in limits]
 
     @property
     def _lanes(self) -> int:
@@ -91,13 +102,18 @@ class Batch:
         finals = Finals(np.full((1 + len(model.state), count), np.nan), np.zeros(count, dtype=bool))
         starts = self._starts(arrays, count)
         waiting: np.ndarray = np.flatnonzero(self._is_admissible(arrays, starts))
+        if fits_in_lanes(model) and self._margins:
+            margins = self._evaluate([margin for margin, _ in self._margins], arrays, starts)
+            waiting = waiting[(margins[waiting] >= 0).all(axis=1)]
         if fits_in_lanes(model) and waiting.size:
             waiting = self._in_lanes(arrays, starts, waiting, finals, cancelled)
         for index in waiting:
             if cancelled.is_set():
                 break
             try:
-                _, motion = self._run({name: array[index] for name, array in arrays.items()}, starts[index])
+                _, motion = self._run(
+                    {name: float(array[index]) for name, array in arrays.items()}, starts[index]
+                )
             except MechsymError:
                 continue
             if motion.stopped or not self.endings:
@@ -165,7 +181,7 @@ class Batch:
             herd.finish(cancelled)
             records = herd.results()
             status = records[STATUS]
-            ended = status >= FIRED if self.endings else status == FINISHED
+            ended = status >= FIRED + len(scheme.guards) if self.endings else status == FINISHED
             finals.table[:, chosen], finals.ok[chosen] = np.where(ended, records[NOW:], np.nan), ended
             again = (status == STALLED) & (records[ATTEMPTS] > 0)
             for i in np.flatnonzero(status == PAUSED) if attempts == _PATIENCE else ():
