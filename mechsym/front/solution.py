@@ -68,16 +68,13 @@ class Solution(Displayed, Plottable):
 
     def at(self, t: Any) -> Sample:
         """The state at a time, or as arrays at an array of times. Outputs are there on request."""
-        times, case = (
-            numbers(self.setup, float(t) if isinstance(t, Answer) else t, DURATION, "t"),
-            self.course.only,
-        )
+        times = numbers(self.setup, float(t) if isinstance(t, Answer) else t, DURATION, "t")
         if not (np.isfinite(times) & (times >= 0)).all():
             raise MechsymError(
                 'Times must be finite, and 0 or later. For the long run, use .limit("t -> oo") on an answer.'
             )
-        state = np.array(case.values(self.setup.model.state, times))
-        return Sample(self.setup, times, state, lambda formula: case.values((formula,), times)[0])
+        state = np.array(self.course.values(self.setup.model.state, times))
+        return Sample(self.setup, times, state, lambda formula: self.course.values((formula,), times)[0])
 
     def when(self, condition: Any) -> Moment:
         """The time and the state at the first moment after t = 0 at which the condition comes true."""
@@ -129,7 +126,7 @@ class Solution(Displayed, Plottable):
 
     def difference(self, until: Any = None) -> float:
         """The largest difference from the stepper, as a fraction of the motion's size."""
-        return difference(self.setup, self.course.only.values, self.span[1] if until is None else until)
+        return difference(self.setup, self.course.values, self.span[1] if until is None else until)
 
     def lines(self) -> Iterator[Line]:
         if len(self.course.cases) > 1:

@@ -9,6 +9,7 @@ from sympy import Piecewise, S, Symbol
 
 from mechsym.errors import MechsymError, suggestion
 from mechsym.model.binding import by_name, rebind
+from mechsym.model.one_sided import require_at_start
 from mechsym.model.question import Question
 from mechsym.model.result import Result, inline
 from mechsym.model.setup import Setup
@@ -32,6 +33,7 @@ _ALTERNATIVES = ("against", "maximise", "minimise", "such_that")
 def answer(setup: Setup, question: Question) -> Found:
     _check(question)
     setup = _with_values(setup, question)
+    require_at_start(setup)
     core = partial(_core, question=question)
     setup, result = core(setup)
     result = _without_zeros(result, setup, question)
@@ -156,7 +158,8 @@ def _measured(setup: Setup, question: Question) -> Found:
 def _moment(setup: Setup, when: Any) -> tuple[Setup, Any]:
     if isinstance(when, str) and not re.search("[<>=≤≥≠]", when):
         raise MechsymError(
-            f'when is a condition such as "y = 0" or "t = 2 s", or a named moment; not {when!r:.80}. {suggestion(when, MOMENTS)}'
+            f'when is a condition such as "y = 0" or "t = 2 s", or a named moment; not {when!r:.80}. '
+            + suggestion(when, MOMENTS)
         )
     return (setup, None) if when is None else read_moment(setup, when)
 

@@ -8,10 +8,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 import numpy as np
-from sympy import Expr, Ne, Symbol
+from sympy import Expr, Le, Ne, Symbol
 from sympy.logic.boolalg import Boolean
 
 from mechsym.errors import MechsymError, NoClosedForm, NoEvent
+from mechsym.model.one_sided import require_at_start
 from mechsym.model.result import Result, inline
 from mechsym.model.setup import Setup
 from mechsym.model.steps import sequence, step
@@ -20,6 +21,7 @@ from mechsym.notation.symbols import TIME, equation
 from mechsym.solve.engine import motions
 from mechsym.solve.evaluate import evaluator, value
 from mechsym.solve.events.first import BeyondSearch, holds_from_start
+from mechsym.solve.holding import require_held, while_held
 from mechsym.solve.joined import joined_cases
 from mechsym.solve.ledger import Ledger
 from mechsym.solve.moments import Stretch, ended_error
@@ -74,7 +76,7 @@ class SmoothCase:
         steps = list(motion.steps)
         if expr not in motion.state:
             steps.append(step("Put the motion into ", label, ".", show=[equation(label, form)]))
-        conditions = (*motion.conditions, *([TIME <= motion.ends] if motion.ends is not None else []))
+        conditions = (*motion.conditions, *([Le(TIME, motion.ends)] if motion.ends is not None else []))
         return Result(
             label,
             form,
@@ -127,7 +129,13 @@ class Course:
         return self.cases[0]
 
     def formula(self, expr: Expr, label: Expr) -> Result:
-        return combined([case.formula(expr, label) for case in self.cases], self.setup)
+        return while_held(
+            combined([case.formula(expr, label) for case in self.cases], self.setup), self.setup
+        )
+
+    def values(self, formulas: tuple[Expr, ...], times: np.ndarray) -> list[np.ndarray]:
+        require_held(self.setup, times.max(initial=0))
+        return self.only.values(formulas, times)
 
     def fact(self, find: Callable[[Motion], Result | None]) -> Result | None:
         """What the rules found on the way, in the regimes that have it."""
@@ -183,11 +191,16 @@ class Moments:
     setup: Setup
 
     def result(self, expr: Expr, label: Expr) -> Result:
+        found = self._found(expr, label)
+        return while_held(found, self.setup, self._found(TIME, TIME)) if self.setup.model.one_sided else found
+
+    def _found(self, expr: Expr, label: Expr) -> Result:
         return combined([moment.result(expr, label) for moment in self.moments], self.setup)
 
 
 def course(setup: Setup) -> Course:
     """Raises NoClosedForm if there is none."""
+    require_at_start(setup)
     # The labels of a question do not change the motion, so one course serves them all.
     own = {
         name for part in (*setup.model.all_parameters, *setup.start.values()) for name in part.free_symbols

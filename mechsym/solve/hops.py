@@ -70,10 +70,11 @@ def hopping(
     whole = floor(TIME / hops.duration if total is None else log(1 - TIME / total) / log(hops.ratio))
     definitions = (*ledger.definitions.items(), (count, whole), (since, TIME - hops.before(count)))
     state = hops.state(count, since, TIME)
+    shown = [*definitions[-2:], *(pair for pair in state.items() if pair[0] in hops.bouncing)]
     summing = step(
         "Each bounce multiplies the take-off speed, and so the time in the air, by ", hops.ratio,
         ". After ", count, " whole hops, with ", since, " the time since the last bounce,",
-        show=[*(equation(*pair) for pair in definitions[-2:]), *(equation(name, state[name]) for name in state if name in hops.bouncing)],
+        show=[equation(*pair) for pair in shown],
     )  # fmt: skip
     single = hops.single.motion
     motion = replace(

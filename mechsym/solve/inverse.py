@@ -219,7 +219,8 @@ def _in_time(search: Callable[..., float | None], *arguments: object) -> float |
         return within(SECONDS_FOR_NUMBERS, search, *arguments)
     except OutOfTime:
         raise MechsymError(
-            f"The search took more than {SECONDS_FOR_NUMBERS:g} s. Give the parameter a value near the answer, or use .sweep(...)."
+            f"The search took more than {SECONDS_FOR_NUMBERS:g} s. "
+            "Give the parameter a value near the answer, or use .sweep(...)."
         ) from None
 
 

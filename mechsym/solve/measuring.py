@@ -17,6 +17,7 @@ from mechsym.notation.symbols import TIME, equation, fresh
 from mechsym.solve.conserving import by_conservation
 from mechsym.solve.course import course, likely_course
 from mechsym.solve.deadline import OutOfTime, within
+from mechsym.solve.holding import while_held
 from mechsym.solve.joined import JoinedCase
 from mechsym.solve.ledger import Ledger
 from mechsym.solve.moments import in_state
@@ -129,7 +130,7 @@ def _in_first_phase(setup: Setup, expr: Expr, label: Expr, at_start: bool) -> Re
         return ledger.result(label, form, sequence(*steps)), ledger
 
     results = list(in_each_regime(setup, (), work))
-    return combined(results, setup)
+    return while_held(combined(results, setup), setup, Result(TIME, S.Zero))
 
 
 def along_path(setup: Setup, quantity: Sought, coordinate: Sought) -> Result:

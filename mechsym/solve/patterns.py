@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -46,7 +46,7 @@ class Pattern:
     final: Mapping[Symbol, Expr] | None = None
     """The state in which it hands over to another phase, if it does."""
     guard: Guard | None = None
-    ending: Step = sequence()
+    ending: Step = field(default_factory=sequence)
     hops: Hops | None = None
 
     @cached_property

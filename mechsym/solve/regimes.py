@@ -7,23 +7,26 @@ from typing import TypeVar
 import numpy as np
 import sympy
 from sympy import Expr, Symbol
-from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
+from mechsym.model.gauges import gauge
 from mechsym.model.result import Definitions, Result, inline
 from mechsym.model.setup import Setup
 from mechsym.model.steps import sequence, step
 from mechsym.notation.special import Root
 from mechsym.notation.special.precise import COMPARISONS
 from mechsym.notation.symbols import TIME, fresh
-from mechsym.solve.evaluate import vectorised
 from mechsym.solve.ledger import Ledger
+from mechsym.solve.polish import INVERSES
 from mechsym.solve.samples import sample
 from mechsym.solve.tidy import size
 
 MOST_REGIMES = 8
 _DRAWS = 2000
+_FEWEST_DRAWS = 40
+_LONGEST_SAMPLED = 200
+_ELEMENTARY = (sympy.sin, sympy.cos, sympy.tan, sympy.exp, sympy.log, sympy.Abs, *INVERSES)
 Outcome = TypeVar("Outcome")
 
 
@@ -74,35 +77,37 @@ def worth_stating(
     conditions: Sequence[Boolean], known: Sequence[Boolean], definitions: Definitions, setup: Setup
 ) -> list[Boolean]:
     """Those that the others do not imply, judged at many random values. For showing only: none is forgotten."""
-    everything = [*conditions, *known, *_as_in_books(setup)]
-    atoms = sorted(sympy.Tuple(*everything).atoms(Relational), key=sympy.default_sort_key)
-    written = inline(sympy.Tuple(*(atom.lhs - atom.rhs for atom in atoms)), definitions)
-    if not conditions or written.has(Root, sympy.Integral, AppliedUndef):
-        return list(conditions)
-    names, chance = sorted(written.free_symbols - setup.values.keys(), key=str), np.random.default_rng(0)
-    draws = [
-        10 ** chance.uniform(-1.5, 1.5, _DRAWS)
-        * (1 if name in setup.assumed_positive([name]) or name == TIME else chance.choice([-1, 1], _DRAWS))
-        for name in names
-    ]
-    with np.errstate(all="ignore"):
-        sides = vectorised(written, tuple(setup.values.items()), names)(*draws) if names else []
-    truths = {
-        atom: COMPARISONS[atom.func](side, 0)
-        for atom, side in zip(atoms, sides, strict=False)
-        if not isinstance(atom, sympy.Eq)
-    }
-    kept = sorted(conditions, key=size)
-    for condition in reversed(kept.copy()):
-        others = [
-            truths[other]
-            for other in (*kept, *everything[len(conditions) :])
-            if other != condition and other in truths
-        ]
+    background = [*known, *_as_in_books(setup)]
+    truths = _at_random([*conditions, *background], definitions, setup) if conditions else {}
+    kept = list(conditions)
+    for condition in sorted(truths.keys() & conditions, key=lambda c: (-size(c), str(c))):
+        others = [truths[other] for other in (*kept, *background) if other != condition and other in truths]
         allowed = np.all([np.ones(_DRAWS, bool), *others], axis=0)
-        if condition in truths and allowed.sum() > 40 and truths[condition][allowed].all():
+        if allowed.sum() > _FEWEST_DRAWS and truths[condition][allowed].all():
             kept.remove(condition)
-    return [condition for condition in conditions if condition in kept]
+    return kept
+
+
+def _at_random(
+    conditions: Sequence[Boolean], definitions: Definitions, setup: Setup
+) -> dict[Boolean, np.ndarray]:
+    """Whether each short, elementary inequality holds at each of many draws of the missing values."""
+    chance, values, truths = np.random.default_rng(0), dict(setup.floats), {}
+    for condition in conditions:
+        if not isinstance(condition, Relational) or isinstance(condition, sympy.Eq):
+            continue
+        side = inline(condition.lhs - condition.rhs, definitions)
+        if size(side) > _LONGEST_SAMPLED or not all(map(_is_elementary, sympy.preorder_traversal(side))):
+            continue
+        for name in sorted(side.free_symbols - values.keys(), key=str):
+            signs = chance.choice([-1, 1], _DRAWS) if name != TIME and setup.sign(name) is None else 1
+            values[name] = signs * 10 ** chance.uniform(-1.5, 1.5, _DRAWS)
+        truths[condition] = np.broadcast_to(COMPARISONS[condition.func](gauge(side)(values)[0], 0), _DRAWS)
+    return truths
+
+
+def _is_elementary(part: sympy.Basic) -> bool:
+    return bool(part.is_Atom or part.is_Add or part.is_Mul or part.is_Pow or part.func in _ELEMENTARY)
 
 
 def combined(results: Sequence[Result], setup: Setup) -> Result:

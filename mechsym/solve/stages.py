@@ -121,10 +121,10 @@ class Itinerary:
                 "for a closed form. Use .simulate(until) to go further."
             )
         transition, entry, start, values = self._after(last)
-        if len(self.stages) > 1 and (transition.phase, start) == (last.pattern.phase, last.pattern.start):
-            if (hops := hopping(last.pattern, entry, self.setup, last.values)) is not None:
-                self.stages[-1] = replace(last, pattern=hops)
-                return
+        is_like_last = (transition.phase, start) == (last.pattern.phase, last.pattern.start)
+        if is_like_last and (hops := hopping(last.pattern, entry, self.setup, last.values)) is not None:
+            self.stages[-1] = replace(last, pattern=hops)
+            return
         following = self._stage(transition, entry, start, self._clock, values)
         self.repeats_from = self._earlier(following)
         if self.repeats_from is None:

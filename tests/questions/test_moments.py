@@ -83,7 +83,7 @@ def test_without_a_start_each_side_of_the_ground_has_its_root():
 
 def test_a_numeric_root_follows_new_values_and_has_a_derivative():
     spring = ms.equations("q'' = -k t q").starting({"q": 1, "q'": 0}).given(k=1)
-    ai, ai_slope, bi, bi_slope = airy(0)
+    _, ai_slope, _, bi_slope = airy(0)
     root = brentq(lambda t: bi_slope * airy(-t)[0] - ai_slope * airy(-t)[2], 1, 3, xtol=1e-15)
     time, k = spring.solve().when("q = 0")["t"].expr, spring.symbols["k"]
     assert float(time.subs(k, 1000).evalf()) == pytest.approx(root / 10, rel=1e-13)

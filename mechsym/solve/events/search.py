@@ -89,9 +89,9 @@ class Search:
         extra = np.concatenate([turns, width * _NEAR_LAUNCH]) if start == 0 else turns
         points = [*zip(times, heights, strict=True), *zip(extra, self._heights(extra)[0], strict=True)]
         for time, height in sorted(points):
-            if self._last and abs(height) < 1e-9 * size and time > 1e-6 * width:
-                if (touch := self._touch(time, width, size)) is not None:
-                    return touch
+            is_close = self._last and abs(height) < 1e-9 * size and time > 1e-6 * width
+            if is_close and (touch := self._touch(time, width, size)) is not None:
+                return touch
             if self._last and np.sign(height) != self._last[1]:
                 return root_between(self._expr, TIME, self._last[0], time)
             if height:
