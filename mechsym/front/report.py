@@ -14,17 +14,17 @@ from typing import Any
 import numpy as np
 
 from mechsym.errors import MechsymError
-from mechsym.numeric.options import duration
 from mechsym.model.setup import Setup
 from mechsym.notation.display import Displayed, Line, line
 from mechsym.notation.printing import number_text
 from mechsym.notation.symbols import TIME
+from mechsym.numeric.options import duration
 from mechsym.validate.accuracy import GOAL, step_for_goal
 from mechsym.validate.finding import Finding, amount, percent, step_text
 from mechsym.validate.judgement import INACCURATE, Judgement, judge
 from mechsym.validate.reading.sources import read_table
 from mechsym.validate.refinement import Refinement, logs_of_step, refinement, step_of
-from mechsym.validate.shadow import Fit
+from mechsym.validate.replay.shadow import Fit
 
 _SEVERITY = ("fail", "inconclusive", "pass")
 
@@ -154,6 +154,12 @@ class Report(Displayed):
         return self.judgement.accuracy.setup
 
     @property
+    def _is_in_one_piece(self) -> bool:
+        """Whether the method alone decides the error. How a simulator treats contacts adds to it."""
+        model = self._setup.model
+        return not (model.walls or model.resets or model.frictions)
+
+    @property
     def _advice(self) -> str:
         if self.suggested_dt is None:
             honest = self.error > GOAL and not self.judgement.outcome.findings
@@ -187,7 +193,9 @@ class Report(Displayed):
         if outcome.doubt and not self.judgement.is_too_far:
             return f"inconclusive: {outcome.doubt} So far, {error}."
         inaccurate = (self.judgement.is_too_far or self.error > INACCURATE) and not outcome.doubt
-        must = ", as that method must be" * bool(self._matches and not outcome.maker)
+        must = ", as that method must be" * bool(
+            self._matches and not outcome.maker and self._is_in_one_piece
+        )
         parts = "; ".join(filter(None, [self._maker, error + must]))
         return f"{self.verdict}: {'right physics, but inaccurate: ' * inaccurate}{parts}."
 

@@ -41,7 +41,7 @@ def report_figure(judgement: Judgement, title: str, axes: Sequence[Axes] | None 
     _draw_motion(axes[0], accuracy, names)
     _draw_error(axes[1], accuracy, names)
     if energies:
-        _draw_energy(axes[2], *energies, accuracy)
+        _draw_energy(axes[2], accuracy, energies)
     bottom = axes[1 + bool(energies)]
     bottom.set_xlabel(axis_label(TIME, str(DURATION) * bool(accuracy.setup.dimensions)), math_fontfamily="cm")
     return bottom.figure
@@ -57,12 +57,12 @@ def _unit(accuracy: Accuracy, names: Sequence[Symbol]) -> str:
 
 
 def _draw_motion(ax: Axes, accuracy: Accuracy, names: Sequence[Symbol]) -> None:
-    t, record = accuracy.t, accuracy.record
+    t = accuracy.t
     rows, marks = _rows(len(t)), _rows(len(t), _MOST_MARKERS)
     for index, name in enumerate(names):
         exact, logged, colour = (
             accuracy.exact[accuracy.setup.model.state.index(name)],
-            record.values[name],
+            accuracy.logged[name],
             f"C{index}",
         )
         ax.plot(t[rows], exact[rows], color="0.2", linewidth=1, label=accuracy.source if index == 0 else None)
@@ -84,22 +84,23 @@ def _draw_error(ax: Axes, accuracy: Accuracy, names: Sequence[Symbol]) -> None:
     book_axes(ax, "", "log − exact" + _unit(accuracy, names))
 
 
-def _energies(judgement: Judgement) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
-    """Times, and the energy of the log and of the exact motion at them."""
+def _energies(judgement: Judgement) -> tuple[np.ndarray, ...] | None:
+    """The times and energies of the log, and those of the exact motion."""
     accuracy, setup = judgement.accuracy, judgement.accuracy.setup
     energy = mechanical_energy(setup)
     if energy is None or judgement.outcome.states is None:
         return None
-    t, states = judgement.outcome.states
-    rows = _rows(len(t))
     function = vectorised([energy], tuple(setup.values.items()), (TIME, *setup.model.state))
-    exact = accuracy.exact[:, np.searchsorted(accuracy.t, t[rows]).clip(max=len(accuracy.t) - 1)]
-    return t[rows], function(t[rows], *states[:, rows])[0], function(t[rows], *exact)[0]
+    curves: list[np.ndarray] = []
+    for t, states in (judgement.outcome.states, (accuracy.t, accuracy.exact)):
+        rows = _rows(len(t))
+        curves += [t[rows], function(t[rows], *states[:, rows])[0]]
+    return tuple(curves)
 
 
-def _draw_energy(ax: Axes, t: np.ndarray, logged: np.ndarray, exact: np.ndarray, accuracy: Accuracy) -> None:
-    ax.plot(t, exact, color="0.2", linewidth=1)
-    ax.plot(t, logged, color="C0", linewidth=1)
+def _draw_energy(ax: Axes, accuracy: Accuracy, energies: tuple[np.ndarray, ...]) -> None:
+    ax.plot(*energies[2:], color="0.2", linewidth=1)
+    ax.plot(*energies[:2], color="C0", linewidth=1)
     ax.ticklabel_format(axis="y", useOffset=False)
-    inferred = len(accuracy.record.values) < len(accuracy.exact)
+    inferred = len(accuracy.logged) < len(accuracy.exact)
     book_axes(ax, "", "energy" + ",\nvelocities inferred" * inferred)

@@ -17,14 +17,15 @@ from mechsym.numeric.simulate import run
 from mechsym.solve.course import SmoothCase, course
 from mechsym.solve.deadline import OutOfTime, within
 from mechsym.solve.engine import unchecked
-from mechsym.validate.physics import Array
 from mechsym.validate.reading.record import Record
-from mechsym.validate.schemes import Scheme
+from mechsym.validate.replay.physics import Array
+from mechsym.validate.replay.schemes import Scheme
 
 GOAL = 0.01
 _SECONDS_FOR_A_FORMULA = 1.0
 _MOST_TRIAL_STEPS = 2_000_000
 _MOST_CHECKED_ROWS = 2000
+_MOST_COMPARED_ROWS = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,29 +34,31 @@ class Accuracy:
     record: Record
     origin: tuple[float, Array]
     """The time and state from which the exact motion runs."""
+    rows: Array
+    """The rows that are compared. They stop short of the log if the exact motion comes to an end."""
     exact: Array
-    """A row for each variable. It stops short of the log if the exact motion comes to an end."""
+    """A row for each variable."""
     source: str = "tight integration"
     ending: str = ""
 
-    @property
+    @cached_property
     def t(self) -> Array:
-        return self.record.t[: self.exact.shape[1]]
+        return self.record.t[self.rows]
+
+    @cached_property
+    def logged(self) -> dict[Symbol, Array]:
+        return {name: values[self.rows] for name, values in self.record.values.items()}
 
     @cached_property
     def deviations(self) -> dict[Symbol, Array]:
         """Logged minus exact."""
         pairs = zip(self.setup.model.state, self.exact, strict=True)
-        found = {
-            name: self.record.values[name][: len(row)] - row
-            for name, row in pairs
-            if name in self.record.values
-        }
+        found = {name: self.logged[name] - row for name, row in pairs if name in self.logged}
         if not self.setup.model.is_smooth:
             # A row written at the instant of a jump may be from either side of it.
             twins = np.flatnonzero(np.diff(self.t) == 0)
             for name, deviation in found.items():
-                jumps = twins[np.diff(self.record.values[name])[twins] != 0]
+                jumps = twins[np.diff(self.logged[name])[twins] != 0]
                 deviation[jumps] = deviation[jumps + 1] = 0
         for name, period in _periods(self.setup).items():
             if name in found:
@@ -74,7 +77,7 @@ class Accuracy:
         """The largest range that one of them covers in the exact motion, or in the log if that stands still."""
         exact = self.exact[[self.setup.model.state.index(name) for name in self.judged]]
         extent, magnitude = float(np.ptp(exact, axis=1).max()), float(np.abs(exact).max())
-        logged = max(float(np.ptp(self.record.values[name])) for name in self.judged)
+        logged = max(float(np.ptp(self.logged[name])) for name in self.judged)
         return extent if extent > 1e-9 * magnitude else magnitude or logged or 1.0
 
     @cached_property
@@ -110,17 +113,26 @@ def _periods(setup: Setup) -> dict[Symbol, float]:
     return {name: abs(float(shift)) for name, shift in shifts.items() if shift.is_number and shift != 0}
 
 
+def _compared_rows(record: Record) -> Array:
+    """Of a very long log, an even sample, and the rows that stand furthest out from their neighbours."""
+    count = len(record.t)
+    if count <= 2 * _MOST_COMPARED_ROWS:
+        return np.arange(count)
+    sharpest = [np.abs(np.diff(values, 2)).argmax() + np.arange(3) for values in record.values.values()]
+    return np.union1d(np.linspace(0, count - 1, _MOST_COMPARED_ROWS, dtype=int), sharpest)
+
+
 def compare(setup: Setup, record: Record, t0: float, state: Array) -> Accuracy:
-    times, ending = record.t, ""
+    rows, ending = _compared_rows(record), ""
     try:
-        motion = run(setup, max(times[-1], t0), t0=t0, state=state)
+        motion = run(setup, max(record.t[-1], t0), t0=t0, state=state)
     except Breakdown as breakdown:
         end, ending = t0 + 0.999 * (breakdown.t - t0), str(breakdown)
-        times = times[times <= end]
-        if len(times) < 2:
+        rows = rows[record.t[rows] <= end]
+        if len(rows) < 2:
             raise
         motion = run(setup, end, t0=t0, state=state)
-    return Accuracy(setup, record, (t0, state), motion.at(times).T, ending=ending)
+    return Accuracy(setup, record, (t0, state), rows, motion.at(record.t[rows]).T, ending=ending)
 
 
 def from_closed_form(accuracy: Accuracy, stated: bool) -> Accuracy:

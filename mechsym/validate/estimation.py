@@ -13,14 +13,14 @@ from sympy import Symbol
 from mechsym.errors import MechsymError
 from mechsym.model.setup import Setup
 from mechsym.numeric.simulate import run
-from mechsym.validate import readings
-from mechsym.validate.contacts import flights
-from mechsym.validate.physics import Array, Knob, Physics, sliding
 from mechsym.validate.reading.record import Record, read_record
 from mechsym.validate.reading.table import Table
-from mechsym.validate.search import exact_flow
-from mechsym.validate.shadow import Fit, shadow
-from mechsym.validate.start import stated_start
+from mechsym.validate.replay import trust
+from mechsym.validate.replay.contacts import flights
+from mechsym.validate.replay.physics import Array, Knob, Physics, sliding
+from mechsym.validate.replay.search import exact_flow
+from mechsym.validate.replay.shadow import Fit, shadow
+from mechsym.validate.replay.start import stated_start
 
 _FAR = 1e6
 """The residual of a motion that cannot be followed."""
@@ -69,10 +69,8 @@ def _record(setup: Setup, table: Table, columns: Mapping[Any, Any] | None) -> Re
 
 def _rough_fit(setup: Setup, record: Record, names: Sequence[Symbol], unknown: Sequence[Symbol]) -> Fit:
     smooth = sliding(setup.model)
-    log = readings.as_written(
-        record, Physics(smooth, smooth, setup.floats), stated_start(setup), len(record.t)
-    )
-    flight = flights(setup, readings.as_measured(log) or log)
+    log = trust.as_written(record, Physics(smooth, smooth, setup.floats), stated_start(setup), len(record.t))
+    flight = flights(setup, trust.as_measured(log) or log)
     log, physics = flight.log.sample(1000), flight.physics
     knobs = tuple(
         Knob(name, abs(setup.floats[name]) / 1000 or 1e-3)

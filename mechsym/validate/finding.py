@@ -28,7 +28,11 @@ def digits_to_tell(first: float, second: float) -> int:
 
 
 def percent(fraction: float) -> str:
-    return f"{number_text(100 * fraction, 2)}%" if 1e-5 <= fraction < 1e3 else number_text(fraction, 2)
+    return (
+        f"{number_text(100 * fraction, 2)}%"
+        if 1e-5 <= fraction < 1e3 or not fraction
+        else number_text(fraction, 2)
+    )
 
 
 def step_text(setup: Setup, step: float) -> str:

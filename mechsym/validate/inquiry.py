@@ -6,20 +6,20 @@ from dataclasses import replace
 import numpy as np
 
 from mechsym.model.setup import Setup
-from mechsym.validate import readings
 from mechsym.validate.accuracy import GOAL, Accuracy
-from mechsym.validate.contacts import Flights
-from mechsym.validate.diagnosis import Explanation, explanations
+from mechsym.validate.faults.diagnosis import Explanation, explanations
+from mechsym.validate.faults.impacts import contact_findings
+from mechsym.validate.faults.jumps import glitch_finding, instant_jump_finding, jumps
+from mechsym.validate.faults.residue import Residue
+from mechsym.validate.faults.weighing import weigh_edit, weigh_residue
 from mechsym.validate.finding import Finding, amount, percent
-from mechsym.validate.impacts import contact_findings
-from mechsym.validate.jumps import glitch_finding, instant_jump_finding, jumps
-from mechsym.validate.log import Log
 from mechsym.validate.outcome import Outcome
-from mechsym.validate.residue import Residue
-from mechsym.validate.search import Search, Trials, is_favourite
-from mechsym.validate.shadow import NEGLIGIBLE, Hypothesis, shadow
-from mechsym.validate.start import Start
-from mechsym.validate.weighing import weigh_edit, weigh_residue
+from mechsym.validate.replay import trust
+from mechsym.validate.replay.contacts import Flights
+from mechsym.validate.replay.log import Log, scatter
+from mechsym.validate.replay.search import Search, Trials, is_favourite
+from mechsym.validate.replay.shadow import NEGLIGIBLE, Hypothesis, shadow
+from mechsym.validate.replay.start import Start
 
 _LONGEST_SEARCHED = 3000
 
@@ -57,12 +57,12 @@ class Inquiry:
             return outcome
         if self.accuracy.is_within(NEGLIGIBLE):
             return Outcome(maker="an adaptive or high-order method")
-        measured = readings.as_measured(log)
+        measured = trust.as_measured(log)
         if measured and not log.is_even:
             # Steps of varying length look like noise, so such a log is first taken as exact.
             found = explanations(self.setup, self.physics, (stretched or log).sample(), self.start)
-            if found and found[0].fit.reproduces:
-                return self._edited(found)
+            if outcome := self._edited(stretched or log, found):
+                return outcome
         return self._as_measured(measured, log) if measured else self._faulted(log, log)
 
     def _as_measured(self, log: Log, as_written: Log) -> Outcome:
@@ -82,7 +82,7 @@ class Inquiry:
         """Jumps are set aside first, since a few of them would drown all else."""
         trials = self._search(log.sample())
         usual = min((trials.exact, *trials.fits), key=lambda fit: np.median(np.abs(fit.residual).max(axis=0)))
-        links, finding = jumps(self.setup, log, usual.hypothesis)
+        links, finding = jumps(self.setup, log, usual.hypothesis, trials.exact.hypothesis)
         if not len(links):
             return self._diagnosed(log, as_written)
         rest = log.without(links)
@@ -92,7 +92,8 @@ class Inquiry:
             else self._replayed(rest) or self._diagnosed(rest, as_written.without(links))
         )
         if outcome.faulty:
-            outcome.add_evidence([jumps(self.setup, log, outcome.faulty)[1]])
+            exact = replace(trials.exact.hypothesis, physics=outcome.faulty.physics)
+            outcome.add_evidence([jumps(self.setup, log, outcome.faulty, exact)[1]])
         elif finding:
             outcome.findings, outcome.doubt = [finding, *(outcome.findings if outcome.matches else [])], ""
         return outcome
@@ -130,7 +131,11 @@ class Inquiry:
             pinned = Search(log.sample(), trials.exact.hypothesis.physics, start.pin).run()
             admitted = [fit for fit in pinned.matches if start.admits(fit)] or admitted
         outcome = Outcome(matches=admitted)
-        if not (admitted or is_exact):
+        if not (admitted or is_exact) and (staggered := list(filter(start.is_staggered, trials.matches))):
+            outcome = Outcome(
+                matches=staggered, notes=["The velocities are those of the half steps, as in leapfrog."]
+            )
+        elif not (admitted or is_exact):
             outcome = Outcome(
                 start.refutation(trials.matches or [trials.exact]),
                 matches=trials.matches,
@@ -167,11 +172,11 @@ class Inquiry:
             and found[0].effect > (3 if log.is_precise else 100) * NEGLIGIBLE
         )
         if not is_clear and (
-            outcome := self._replayed(readings.as_loosely_computed(as_written, self.accuracy.record))
+            outcome := self._replayed(trust.as_loosely_computed(as_written, self.accuracy.record))
         ):
             return outcome
-        if found and found[0].fit.reproduces:
-            return self._edited(found)
+        if outcome := self._edited(log, found):
+            return outcome
         residue = Residue(self._search(focus).best)
         outcome = weigh_residue(self.setup, residue, found, self.accuracy.error)
         outcome.add_evidence(
@@ -179,14 +184,18 @@ class Inquiry:
         )
         return outcome
 
-    def _edited(self, found: list[Explanation]) -> Outcome:
-        best = found[0]
-        if best.effect <= 3 * NEGLIGIBLE:
-            outcome = self._settled(best.trials)
-            outcome.notes.append(f"Too small to count as a fault: {best.meaning.text}")
+    def _edited(self, log: Log, found: list[Explanation]) -> Outcome | None:
+        """The outcome, if an edit reproduces the log."""
+        if not (found and (best := found[0]).fit.reproduces):
+            return None
+        if best.effect > 3 * NEGLIGIBLE:
+            outcome = weigh_edit(found)
+            outcome.add_evidence(self._start_findings(best.fit.hypothesis, best.fit.log))
             return outcome
-        outcome = weigh_edit(found)
-        outcome.add_evidence(self._start_findings(best.fit.hypothesis, best.fit.log))
+        if not (holding := self._throughout(log, best.trials)):
+            return None
+        outcome = self._settled(holding)
+        outcome.notes.append(f"Too small to count as a fault: {best.meaning.text}")
         return outcome
 
     def _start_findings(self, hypothesis: Hypothesis, log: Log) -> list[Finding]:
@@ -202,6 +211,8 @@ class Inquiry:
         if len(log.t) * log.observed.sum() < len(log.y) + 3:
             return f"{len(log.t)} rows are too few to test the physics. Log more of the motion."
         blur = float((log.noise.mean(axis=1) / log.scale)[log.observed].min()) / math.sqrt(len(log.t))
+        if (scatter(log) > 0.15 * np.ptp(self.accuracy.exact, axis=1))[log.observed].all():
+            return "the noise is about as large as the motion. Measure more finely, or a larger motion."
         if blur > 0.02 and np.ptp(self.accuracy.exact, axis=1).max() > 0:
             return "the motion is hardly larger than the log's rounding. Log more digits, or a longer run."
         if len(log.links) < max(2, len(log.t) / 10) and self.accuracy.error > GOAL:

@@ -12,17 +12,17 @@ from mechsym.errors import MechsymError
 from mechsym.model.setup import Setup
 from mechsym.notation.symbols import TIME
 from mechsym.numeric.simulate import run
-from mechsym.validate import readings
 from mechsym.validate.accuracy import Accuracy, compare, from_closed_form
-from mechsym.validate.contacts import flights
 from mechsym.validate.finding import Finding, amount
 from mechsym.validate.inquiry import Inquiry
 from mechsym.validate.outcome import Outcome
-from mechsym.validate.log import Log
-from mechsym.validate.physics import Array, Physics, sliding
 from mechsym.validate.reading.record import Record, read_record
 from mechsym.validate.reading.table import Table
-from mechsym.validate.start import Start, begins_with, stated_start
+from mechsym.validate.replay import trust
+from mechsym.validate.replay.contacts import flights
+from mechsym.validate.replay.log import Log
+from mechsym.validate.replay.physics import Array, Physics, sliding
+from mechsym.validate.replay.start import Start, begins_with, stated_start
 
 INACCURATE = 0.05
 _BLOWN_UP = 1000
@@ -66,14 +66,14 @@ def _judged(setup: Setup, record: Record, tolerance: float | None) -> Judgement:
     physics = Physics(smooth, smooth, setup.floats)
     if len(record.t) < 3 or record.t[0] == record.t[-1]:
         return Judgement(*_too_short(setup, record, stated), tolerance)
-    log = readings.as_written(record, physics, stated, len(record.t))
+    log = trust.as_written(record, physics, stated, len(record.t))
     record, log, notes = _on_the_stated_clock(setup, record, log, stated)
     is_stated = not np.isnan(stated).any() and record.t[0] >= 0
     partly = np.where(np.isnan(stated) | (record.t[0] != 0), log.y[:, 0], stated)
     accuracy = compare(setup, record, *((0.0, stated) if is_stated else (record.t[0], partly)))
     rows, blow_up = _blow_up(setup, accuracy)
     if rows < len(record.t):
-        log = readings.as_written(record, physics, stated, rows)
+        log = trust.as_written(record, physics, stated, rows)
     start = _start(setup, log, stated, accuracy if is_stated else None)
     outcome = Inquiry(setup, flights(setup, log), start, accuracy).run()
     outcome.notes[:0] = [*record.notes, *notes]
@@ -149,19 +149,19 @@ def _start_note(setup: Setup, stated: Array, lead: float) -> str:
 
 def _blow_up(setup: Setup, accuracy: Accuracy) -> tuple[int, Finding | None]:
     """How many rows come before the log leaves all proportion, and the finding if it does."""
-    record, rows = accuracy.record, len(accuracy.t)
+    record, rows = accuracy.record, int(accuracy.rows[-1]) + 1
     distances = (
         np.max([np.abs(accuracy.deviations[name]) for name in accuracy.judged], axis=0) / accuracy.size
     )
     if distances.max() <= _BLOWN_UP * max(1, distances[0]):
         return rows, _breakdown(setup, record) if record.breakdown and not accuracy.ending else None
     beyond = int(np.argmax(distances > _BLOWN_UP))
-    began, reached = (amount(setup, TIME, record.t[row]) for row in (np.argmax(distances > 1), beyond))
+    began, reached = (amount(setup, TIME, accuracy.t[row]) for row in (np.argmax(distances > 1), beyond))
     words = (
         f"The log blows up: it leaves the motion at t = {began}, and is {_BLOWN_UP} times its size away by "
         f"t = {reached}. Is the step beyond the method's stability limit?"
     )
-    return min(rows, max(int(np.argmax(distances > 10)), 12)), Finding("blow-up", words)
+    return min(rows, max(int(accuracy.rows[np.argmax(distances > 10)]), 12)), Finding("blow-up", words)
 
 
 def _breakdown(setup: Setup, record: Record) -> Finding:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from mechsym.validate.finding import Finding
-from mechsym.validate.physics import Array
-from mechsym.validate.shadow import Fit, Hypothesis
+from mechsym.validate.replay.physics import Array
+from mechsym.validate.replay.shadow import Fit, Hypothesis
 
 
 @dataclass

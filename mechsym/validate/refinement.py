@@ -60,7 +60,7 @@ def refinement(runs: Sequence[Judgement]) -> Refinement | None:
     extrapolated = {}
     for name in names:
         difference = fine.deviations[name][row] - np.interp(fine.t[row], coarse.t, coarse.deviations[name])
-        extrapolated[name.name] = float(fine.record.values[name][row] + difference / gain)
+        extrapolated[name.name] = float(fine.logged[name][row] + difference / gain)
     return Refinement(
         order, float(fine.t[row]), extrapolated, {name.name: value for name, value in exact.items()}
     )

@@ -45,7 +45,7 @@ def _from_text_file(path: Path) -> Table:
     from charset_normalizer import from_path
 
     # Digits say little about a code page, so the choice is kept to those that programs write.
-    decoded = from_path(path, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"], threshold=1.0).best()
+    decoded = from_path(path, cp_isolation=["utf_8", "utf_16", "utf_16_le", "cp1252"], threshold=1.0).best()
     text = str(decoded or "").lstrip("\ufeff")
     if not text.strip():
         raise MechsymError("It is empty, or is not text.")

@@ -11,8 +11,8 @@ from sympy import Expr
 from mechsym.model.model import Wall
 from mechsym.model.setup import Setup
 from mechsym.model.switches import switches
-from mechsym.validate.log import Log
-from mechsym.validate.physics import Array, Physics, sliding
+from mechsym.validate.replay.log import Log
+from mechsym.validate.replay.physics import Array, Physics, sliding
 
 SKIN = 0.005
 """Engines keep bodies a little off a surface: this fraction of the gap's range."""

@@ -4,23 +4,26 @@ import numpy as np
 
 from mechsym.model.setup import Setup
 from mechsym.notation.symbols import TIME
-from mechsym.validate.contacts import Flights, stretches
+from mechsym.validate.faults.residue import row_by_row
 from mechsym.validate.finding import Finding, amount
-from mechsym.validate.log import UNIFORM, Log
-from mechsym.validate.physics import Array
 from mechsym.validate.reading.record import Record
-from mechsym.validate.residue import row_by_row
-from mechsym.validate.shadow import Fit, Hypothesis
+from mechsym.validate.replay.contacts import Flights, stretches
+from mechsym.validate.replay.log import UNIFORM, Log
+from mechsym.validate.replay.physics import Array
+from mechsym.validate.replay.shadow import Fit, Hypothesis
 
 _LONGEST = 4
 
 
-def jumps(setup: Setup, log: Log, hypothesis: Hypothesis) -> tuple[Array, Finding | None]:
-    """The links that jumps spoil, and what the first jump is."""
+def jumps(setup: Setup, log: Log, hypothesis: Hypothesis, exact: Hypothesis) -> tuple[Array, Finding | None]:
+    """The links that jumps spoil, and what the first jump is. What the exact flow does too is no jump."""
     flagged, findings = np.zeros(len(log.t), dtype=bool), []
     for piece in log.pieces():
         fit = row_by_row(piece, hypothesis)
-        if (marks := _outliers(fit)).any():
+        marks = _outliers(fit)
+        if marks.any():
+            marks[piece.links] &= ~(_sizes(row_by_row(piece, exact)) < _sizes(fit) / 3)
+        if marks.any():
             flagged[log.rows_of(piece)][:-1] |= marks
             findings.append(_jump_finding(setup, fit, marks))
     links = np.flatnonzero(flagged)
@@ -30,18 +33,23 @@ def jumps(setup: Setup, log: Log, hypothesis: Hypothesis) -> tuple[Array, Findin
     return spoilt, next(filter(None, findings), None)
 
 
+def _sizes(fit: Fit) -> Array:
+    """How far each link misses, as a fraction of a usual link's whole change."""
+    return (np.abs(fit.defects) / (fit.log.usual_rate[:, None] * fit.log.span)).max(axis=0)
+
+
 def _outliers(fit: Fit) -> Array:
-    """For each link: whether it misses by a good part of a step's whole change, and by far more than most do."""
+    """For each link: whether it misses by much, and by far more than most do. A long run of them is a force."""
     log = fit.log
     flagged = np.zeros(len(log.linked), dtype=bool)
-    if len(log.links) >= 8 and np.isfinite(fit.misfit):
-        sizes = (np.abs(fit.defects) / (log.usual_rate[:, None] * log.span)).max(axis=0)
-        flagged[log.links] = (sizes > 0.2) & (sizes > 40 * np.quantile(sizes, 0.6))
-        flagged[log.links[0]] |= (
-            log.links[0] == 0 and sizes[0] > 1e-6 and sizes[0] > 40 * np.quantile(sizes, 0.98)
-        )
+    if len(log.links) < 8 or not np.isfinite(fit.misfit):
+        return flagged
+    sizes = _sizes(fit)
+    flagged[log.links] = (sizes > 0.2) & (sizes > 40 * np.quantile(sizes, 0.6))
+    flagged[0] |= log.links[0] == 0 and sizes[0] > max(1e-6, 40 * np.quantile(sizes[1:], 0.98))
     ends = stretches(flagged)
-    return flagged & (len(ends) > 0 and ends[0, 1] - ends[0, 0] <= _LONGEST or _bounces(fit, ends))
+    is_brief = len(ends) > 0 and ends[0, 1] - ends[0, 0] <= _LONGEST
+    return flagged & (is_brief or _bounces(fit, ends))
 
 
 def _bounces(fit: Fit, ends: Array) -> bool:

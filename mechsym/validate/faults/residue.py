@@ -6,9 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from mechsym.validate.log import Log
-from mechsym.validate.physics import Array
-from mechsym.validate.shadow import Fit, Hypothesis, shadow
+from mechsym.validate.replay.log import Log
+from mechsym.validate.replay.physics import Array
+from mechsym.validate.replay.schemes import EXACT, engine_schemes
+from mechsym.validate.replay.shadow import Fit, Hypothesis, shadow
 
 
 def _with_slack(log: Log, fraction: float) -> Log:
@@ -59,6 +60,16 @@ class Residue:
         share = np.clip((slips * carried).sum() / (np.square(carried).sum() + 1e-300), 0, 1)
         stands_out = _size(kicks) > 4 * (log.noise.mean(axis=1) + log.leeway)[log.positions :].max()
         return bool(stands_out and self._fastest_rate * _size(slips - share * carried) < 0.08 * _size(kicks))
+
+    @property
+    def is_within_step_error(self) -> bool:
+        """Whether a variant of the nearest method that we do not list could be this far from it."""
+        log, hypothesis = self.fit.log, self.fit.hypothesis
+        turn = log.pace * self.fit.step if hypothesis.scheme is not EXACT else log.pace * log.span
+        if hypothesis.scheme.order > 1:
+            return self.size < turn**2 / 3
+        # One coordinate under a force of position alone leaves Euler's method no room for variants.
+        return self.size < turn / 3 and bool(log.positions > 1 or engine_schemes(hypothesis.physics.model))
 
     @property
     def _fastest_rate(self) -> float:

@@ -11,10 +11,10 @@ from mechsym.model.setup import Setup
 from mechsym.notation.printing import number_text, text
 from mechsym.notation.symbols import TIME
 from mechsym.numeric.simulate import run
-from mechsym.validate.contacts import Contact, Flights, stretches
 from mechsym.validate.finding import Finding, amount, digits_to_tell
-from mechsym.validate.physics import Array
-from mechsym.validate.schemes import EXACT
+from mechsym.validate.replay.contacts import Contact, Flights, stretches
+from mechsym.validate.replay.physics import Array
+from mechsym.validate.replay.schemes import EXACT
 
 _LONGEST_BOUNCE = 8
 _LONGEST_COMPARED = 60

@@ -7,11 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from mechsym.validate.log import Log
-from mechsym.validate.physics import Array, Physics
 from mechsym.validate.reading.rounding import round_steps
-from mechsym.validate.schemes import EXACT, Scheme, engine_schemes, textbook_schemes
-from mechsym.validate.shadow import Fit, Hypothesis, shadow
+from mechsym.validate.replay.log import Log
+from mechsym.validate.replay.physics import Array, Physics
+from mechsym.validate.replay.schemes import EXACT, Scheme, engine_schemes, textbook_schemes
+from mechsym.validate.replay.shadow import Fit, Hypothesis, shadow
 
 Pin = Callable[[Hypothesis], Array | None]
 """The first state that a hypothesis must pass through."""
@@ -46,6 +46,11 @@ class Trials:
     @property
     def reproduces(self) -> bool:
         return self.exact.reproduces or bool(self.matches)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether one step to each row of the file reproduces it, than which nothing is likelier."""
+        return bool(self.matches) and self.matches[0].hypothesis.count == self.exact.log.stride
 
     @cached_property
     def best(self) -> Fit:
@@ -112,6 +117,12 @@ class Search:
         turn = self.log.pace * self.log.span
         counts = {1, min(16, math.ceil(3 * turn))} if turn > 0.5 else {1}
         self._explore(textbook, counts)
+        if self._trials().is_plain:
+            # Schemes often coincide, on a linear or a constant force, and all that do are named.
+            order = self._trials().best.hypothesis.scheme.order
+            for scheme in everything if self.log.stride == 1 else (s for s in textbook if s.order == order):
+                self._fit(scheme, self.log.stride)
+            return self._trials()
         if not (self.log.is_precise and self._trials().matches):
             self._explore(everything, counts)
         # Near the right step, errors that one step to a row distorts take their true shape, and ties show.
@@ -142,6 +153,8 @@ class Search:
             min((self._fit(scheme, count) for count in counts), key=self._promise) for scheme in schemes
         ]
         for probe in sorted(probes, key=self._promise)[:_MOST_FOLLOWED]:
+            if self._trials().is_plain:
+                break
             found, distance = self._trials(), min(1, abs(1 - self._share(probe)))
             blur = 0.1 * distance * self.exact.misfit * (not self.log.is_precise)
             if self._promise(probe) > (
@@ -181,7 +194,9 @@ class Search:
                 or (scheme.carries and wanted > 200)
             ):
                 return
-            nearest = stride * max(1, round(wanted / stride))
+            nearest = (
+                stride * max(1, round(wanted / stride)) if count >= stride or wanted > 4 * stride else stride
+            )
             if nearest == count:
                 break
             promised, fit = self._promise(fit), self._fit(scheme, nearest)
@@ -189,7 +204,7 @@ class Search:
                 return
             if self._share(fit) > 0:
                 order = float(np.clip(math.log(self._share(fit) / share) / math.log(nearest / count), 1, 8))
-        if fit.misfit < 3 and not self.log.is_precise:
+        if fit.misfit < 3 and not (self.log.is_precise or self._trials().is_plain):
             self._try_neighbours(fit)
 
     def _try_neighbours(self, fit: Fit) -> None:

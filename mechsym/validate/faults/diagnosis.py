@@ -9,15 +9,15 @@ import numpy as np
 
 from mechsym.model.setup import Setup
 from mechsym.numeric.methods import METHODS
-from mechsym.validate.edits import Edit, Editor, Meaning, parameter_edits
-from mechsym.validate.log import Log
-from mechsym.validate.loop_edits import loop_edits
-from mechsym.validate.physics import Array, Physics
-from mechsym.validate.schemes import EXACT, plain
-from mechsym.validate.search import Search, Trials, implausibility
-from mechsym.validate.shadow import Fit, Hypothesis, shadow
-from mechsym.validate.start import Start
-from mechsym.validate.term_edits import added_terms, term_edits
+from mechsym.validate.faults.edits import Edit, Editor, Meaning, parameter_edits
+from mechsym.validate.faults.loop_edits import loop_edits
+from mechsym.validate.faults.term_edits import added_terms, term_edits
+from mechsym.validate.replay.log import Log
+from mechsym.validate.replay.physics import Array, Physics
+from mechsym.validate.replay.schemes import EXACT, plain
+from mechsym.validate.replay.search import Search, Trials, implausibility
+from mechsym.validate.replay.shadow import Fit, Hypothesis, shadow
+from mechsym.validate.replay.start import Start
 
 _MOST_SEARCHED = 6
 _MOST_RIVALS = 14
@@ -48,23 +48,28 @@ class Explanation:
 
 def explanations(setup: Setup, physics: Physics, log: Log, start: Start) -> list[Explanation]:
     """Those that reproduce the log, the likeliest first; or else those that come nearest."""
-    log = _telling_part(log, physics)
-    honest = Search(log, physics).run()
+    honest = Search(_telling_part(log, physics), physics).run()
+    if honest.reproduces:
+        honest = Search(log, physics).run()
+    log = honest.exact.log
     ranked = _ranked(Editor(setup, physics, log), honest)
     searched: list[tuple[Edit, Trials]] = []
     for score, edit, fit in ranked[:_MOST_SEARCHED]:
-        solved = any(trials.reproduces for _, trials in searched)
-        if searched and (
-            score > 30 * max(1, ranked[0][0]) or (solved and (log.is_precise or len(searched) >= 3))
-        ):
+        # In a rounded log a wrong edit can pass with an odd step, so a few more are tried.
+        solved = any(
+            trials.is_plain or (trials.reproduces and (log.is_precise or len(searched) >= 3))
+            for _, trials in searched
+        )
+        if searched and (score > 30 * max(1, ranked[0][0]) or solved):
             break
         searched.append((edit, Search(log, fit.hypothesis.physics).run()))
     if not searched:
         return []
+    rivalry = 30 * max(1, ranked[len(searched) - 1][0])
     leader = min(
         (trials for _, trials in searched), key=lambda trials: (not trials.reproduces, trials.best.misfit)
     )
-    for _, edit, fit in ranked[len(searched) : _MOST_RIVALS]:
+    for _, edit, fit in (item for item in ranked[len(searched) : _MOST_RIVALS] if item[0] < rivalry):
         rivals = (
             shadow(log, replace(like.hypothesis, physics=fit.hypothesis.physics), like.states)
             for like in leader.matches[:3] or [leader.best]
@@ -79,6 +84,12 @@ def explanations(setup: Setup, physics: Physics, log: Log, start: Start) -> list
         for fit in trials.matches[:4] or [trials.best]
         if (fit.reproduces or (not leader.reproduces and fit.misfit <= nearly < math.inf))
         and (meaning := edit.meaning(fit))
+    ]
+    # A far-fetched fault of the loop can always be set against some method's step error, so it must explain much.
+    found = [
+        e
+        for e in found
+        if e.share_left < 0.1 or e.fit.reproduces or e.meaning.cost < 10 or not e.edit.physics.distortion
     ]
     return sorted(found, key=lambda explanation: _cost(explanation, start))
 

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mechsym.validate.log import Log
-from mechsym.validate.physics import Array, March, Physics
-from mechsym.validate.schemes import EXACT, Scheme
-from mechsym.validate.smoother import smooth
+from mechsym.validate.replay.log import Log
+from mechsym.validate.replay.physics import Array, March, Physics
+from mechsym.validate.replay.schemes import EXACT, Scheme
+from mechsym.validate.replay.smoother import smooth
 
 NEGLIGIBLE = 3e-6
 """A value typed with six digits is off by up to this fraction, which is no fault."""
@@ -142,7 +142,7 @@ class _Linear(NamedTuple):
 def shadow(log: Log, hypothesis: Hypothesis, states: Array | None = None, pin: Array | None = None) -> Fit:
     """Gauss-Newton on the states and the knobs. `pin` fixes the first state, except where it is NaN."""
     physics, size = hypothesis.physics, len(log.y)
-    z = hypothesis.whole_state(log.t, log.y if states is None else states)
+    z = hypothesis.whole_state(log.t, log.y if states is None or log.is_precise else states)
     settings, scales = physics.settings, np.array([knob.scale for knob in physics.knobs])
     best = Fit(log, hypothesis, z[:size], np.full((2 * size, len(log.t)), np.inf), np.zeros((len(scales), 1)))
     for _ in range(_MOST_PASSES):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,12 +10,13 @@ from mechsym.model.setup import Setup
 from mechsym.notation.printing import number_text
 from mechsym.notation.symbols import TIME
 from mechsym.validate.finding import Finding, amount, digits_to_tell, step_text
-from mechsym.validate.log import Log
-from mechsym.validate.physics import Array
-from mechsym.validate.schemes import EXACT
-from mechsym.validate.shadow import Fit, Hypothesis, shadow, start_leeway
+from mechsym.validate.replay.log import Log
+from mechsym.validate.replay.physics import Array
+from mechsym.validate.replay.schemes import EXACT
+from mechsym.validate.replay.shadow import Fit, Hypothesis, shadow, start_leeway
 
 _LONGEST_LEAD = 400
+_HALF_KICKS = {"semi-implicit-euler": -0.5, "semi-implicit-euler-position-first": 0.5}
 
 
 def stated_start(setup: Setup) -> Array:
@@ -68,6 +69,16 @@ class Start:
             return not self._missed(fit).any()
         return begins_with(fit.log, pin) and shadow(fit.log, fit.hypothesis, fit.states, pin).reproduces
 
+    def is_staggered(self, fit: Fit) -> bool:
+        """Whether the first velocity is half a kick from the stated one, as a leapfrog loop logs it."""
+        half = _HALF_KICKS.get(fit.hypothesis.scheme.method.name)
+        if half is None or self.log.t[0] != 0:
+            return False
+        state = np.where(np.isnan(self.stated), fit.states[:, 0], self.stated)
+        kick = half * fit.step * fit.hypothesis.physics.flow().rate(0.0, state)
+        kick[: self.log.positions] = 0
+        return replace(self, arrival=self.arrival + kick).admits(fit)
+
     def _missed(self, fit: Fit) -> Array:
         """The variables that are further from the exact motion than step error before the first row explains."""
         log, lead = fit.log, self.log.t[0]
@@ -83,7 +94,11 @@ class Start:
         return np.abs(self._first(fit) - self.arrival) > allowed
 
     def _first(self, fit: Fit) -> Array:
-        return np.where(fit.log.observed & (not fit.log.is_scattered), fit.log.y[:, 0], fit.states[:, 0])
+        return np.where(
+            fit.log.observed & (not (fit.log.is_scattered and fit.reproduces)),
+            fit.log.y[:, 0],
+            fit.states[:, 0],
+        )
 
     def refutation(self, fits: list[Fit]) -> list[Finding]:
         """For fits that `admits` has ruled out. Those with the same positions differ in their velocities and steps."""
@@ -109,7 +124,7 @@ class Start:
         log, flow = self.log, fit.hypothesis.physics.flow()
         state = np.where(np.isnan(expected), fit.states[:, 0], expected)
         # A velocity that was not logged depends on the method by half a step's change, so it counts for little.
-        known = ~np.isnan(expected) * np.where(log.observed, 1, 0.15) / log.scale
+        known = ~np.isnan(expected) * np.where(log.observed, 1, 0.04) / log.scale
         rate = flow.rate(log.t[0], state + offset / 2) * known
         shift = float(rate @ (offset * known) / (rate @ rate + 1e-300))
         steps = {fit.step, log.span} if fit.hypothesis.scheme is not EXACT else {log.span}

@@ -8,16 +8,18 @@ import numpy as np
 
 from mechsym.model.setup import Setup
 from mechsym.notation.symbols import TIME
-from mechsym.validate.diagnosis import Explanation
+from mechsym.validate.faults.diagnosis import Explanation
+from mechsym.validate.faults.residue import Residue
 from mechsym.validate.finding import Finding, amount
 from mechsym.validate.outcome import Outcome
-from mechsym.validate.residue import Residue
-from mechsym.validate.shadow import NEGLIGIBLE
+from mechsym.validate.replay.shadow import NEGLIGIBLE
 
 _STEADY = 3e-3
 """An adaptive solver at its usual default tolerance can mimic a steady error in the force up to this size."""
 _RAGGED = 0.04
 """And can leave a ragged one up to this size."""
+_SLIGHT = 1e-4
+"""An error, as a fraction of the motion, that only an exact replay could pin on a fault."""
 _MOST_ALTERNATIVES = 2
 _LOG_MORE = "Log every step, with velocities and all digits."
 _RERUN = f"Rerun with half the step or a tighter tolerance, and check both logs together. {_LOG_MORE}"
@@ -56,31 +58,35 @@ def weigh_edit(found: Sequence[Explanation]) -> Outcome:
 def weigh_residue(setup: Setup, residue: Residue, found: Sequence[Explanation], error: float) -> Outcome:
     """Nothing reproduces the log. A fault is steady, so an edit takes most of it away; a solver's error is ragged."""
     log, size = residue.fit.log, residue.size
-    left = residue.share_left_by(found[0].fit) if found else 1.0
+    left, effect = (
+        (residue.share_left_by(found[0].fit), min(found[0].effect, 5 * size)) if found else (1.0, 0.0)
+    )
     honest = Outcome(maker="an adaptive or unlisted method", first_state=residue.fit.states[:, 0])
     honest.notes.append(
-        f"DEBUG size={size:.2g} left={left:.2g} force={residue.is_in_the_force} sm={residue.is_smooth}"
+        f"DEBUG size={size:.2g} left={left:.2g} eff={effect:.2g} force={residue.is_in_the_force} sm={residue.is_smooth}"
     )
-    if size <= 3 * NEGLIGIBLE and (left > 0.03 or found[0].effect <= 3 * NEGLIGIBLE):
+    if left < 0.03 and effect > 3 * NEGLIGIBLE and error > _SLIGHT:
+        return _blaming(found)
+    if size <= 3 * NEGLIGIBLE or error <= _SLIGHT:
         return honest
-    is_steady = size > _STEADY or residue.is_in_the_force
-    if left < 0.03 or (left < 0.35 and is_steady) or (left < 0.5 and size > _RAGGED):
+    is_forced = residue.is_in_the_force and not residue.is_within_step_error
+    if (left < 0.35 and (is_forced or size > _STEADY)) or (left < 0.6 and effect > 4 * _STEADY):
         return _blaming(found)
     # Soft contact and the like jolt the force from row to row, and leave the motion right.
     if left > 0.75 and error < 0.005 and not residue.is_smooth:
         return honest
-    beyond_any_step = residue.is_smooth and size > max(_STEADY, log.pace * log.span)
-    if residue.is_in_the_force or beyond_any_step or (size > 3 * _RAGGED and error > 0.05):
+    is_beyond_any_step = residue.is_smooth and size > max(_STEADY, log.pace * log.span)
+    if is_forced or is_beyond_any_step or (size > 3 * _RAGGED and error > 0.05):
         return replace(honest, findings=[_unexplained(setup, residue)], maker="")
-    if left < 0.5:
+    if (left < 0.5 and effect > _STEADY / 4) or (left < 0.9 and effect > 2 * _STEADY):
         return _blaming(found, f"the log strays by no more than a loose solver would, but steadily. {_RERUN}")
-    if residue.is_smooth and not log.observed.all():
+    is_first_order = residue.fit.hypothesis.scheme.order == 1
+    if (residue.is_smooth and not log.observed.all()) or (residue.is_in_the_force and is_first_order):
         return replace(
-            honest, doubt=f"an unlisted method and a small fault look alike in this log. {_RERUN}", maker=""
+            honest, doubt=f"an unlisted method and a small fault look alike here. {_RERUN}", maker=""
         )
-    if size > _RAGGED or (size > _STEADY and error > 0.2):
-        doubt = f"no known method reproduces the log, and it strays too far to pass as adaptive. {_RERUN}"
-        return replace(honest, doubt=doubt, maker="")
+    if size > _RAGGED:
+        return replace(honest, doubt=f"the log strays too far to pass as adaptive. {_RERUN}", maker="")
     return honest
 
 

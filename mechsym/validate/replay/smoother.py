@@ -7,7 +7,7 @@ the leeway. The optimality conditions are a banded system.
 
 import numpy as np
 
-from mechsym.validate.physics import Array
+from mechsym.validate.replay.physics import Array
 
 _FAINT = 1e-14
 """The weight that holds a variable which nothing observes."""

@@ -12,9 +12,9 @@ from mechsym.model.setup import Setup
 from mechsym.notation.printing import number_text
 from mechsym.notation.symbols import fresh
 from mechsym.validate.finding import amount, digits_to_tell, percent
-from mechsym.validate.log import Log
-from mechsym.validate.physics import Distortion, Knob, Physics
-from mechsym.validate.shadow import Fit
+from mechsym.validate.replay.log import Log
+from mechsym.validate.replay.physics import Distortion, Knob, Physics
+from mechsym.validate.replay.shadow import Fit
 
 DEGREE = math.pi / 180
 _RATIOS = (*np.geomspace(0.2, 5, 65), *(10.0**power for power in (-3, -2, -1, 1, 2, 3)), -0.5, -2)
@@ -68,12 +68,12 @@ class Editor:
     def forced(self, force: Sequence[Expr], neutral: float | None = None, scale: float = 1.0) -> Physics:
         """With other forces, which hold the knob if it has a `neutral` value at which nothing is changed."""
         physics = replace(self.physics, model=replace(self.physics.model, force=tuple(force)))
-        return physics if neutral is None else self._with_knob(physics, neutral, scale)
+        return physics if neutral is None else self.with_knob(physics, neutral, scale)
 
     def distorted(self, distortion: Distortion, neutral: float, scale: float) -> Physics:
-        return self._with_knob(replace(self.physics, distortion=distortion), neutral, scale)
+        return self.with_knob(replace(self.physics, distortion=distortion), neutral, scale)
 
-    def _with_knob(self, physics: Physics, neutral: float, scale: float) -> Physics:
+    def with_knob(self, physics: Physics, neutral: float, scale: float) -> Physics:
         return replace(
             physics, values={**physics.values, self.knob: neutral}, knobs=(Knob(self.knob, scale),)
         )

@@ -8,8 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from mechsym.errors import MechsymError
-from mechsym.validate.physics import Array, Physics
 from mechsym.validate.reading.record import Record
+from mechsym.validate.replay.physics import Array, Physics
 
 UNIFORM = 12**-0.5
 """The standard deviation of a rounding error, in rounding steps."""
@@ -207,19 +207,22 @@ def _guess_the_rest(physics: Physics, t: Array, y: Array, observed: Array, start
 
 
 def scatter(log: Log) -> Array:
-    """The white noise in each variable, or zero. A smooth signal fades from high differences; noise does not."""
-    if len(log.t) < 16:
+    """The white noise in each variable, or zero.
+
+    A smooth signal fades from high differences, and a solver's error shows in them as spikes. Noise does neither.
+    """
+    low, high = _differences(log, 4), _differences(log, 8)
+    if high.shape[1] < 8:
         return np.zeros(len(log.y))
-    levels = [_difference_level(log, order) for order in (4, 8)]
-    return np.where(log.observed & (levels[1] > 0.5 * levels[0]), levels[1], 0)
+    usual, large = np.quantile(high, [0.5, 0.9], axis=1)
+    is_even = large < (3.2 + 20 / high.shape[1] ** 0.5) * usual
+    return np.where(log.observed & is_even & (usual > 0.5 * np.median(low, axis=1)), usual / 0.6745, 0)
 
 
-def _difference_level(log: Log, order: int) -> Array:
-    windows = np.lib.stride_tricks.sliding_window_view
-    times = windows(log.t[:5000], order + 1) / log.span
-    gaps = times[:, :, None] - times[:, None, :] + np.eye(order + 1)
-    usable = (gaps != 0).all(axis=(1, 2))
-    weights = 1 / gaps[usable].prod(axis=2)
-    weights /= np.linalg.norm(weights, axis=1, keepdims=True)
-    differences = np.abs((windows(log.y[:, :5000], order + 1, axis=1)[:, usable] * weights).sum(axis=2))
-    return np.median(differences, axis=1) / 0.6745 if usable.any() else np.zeros(len(log.y))
+def _differences(log: Log, order: int) -> Array:
+    """Divided differences, scaled so that white noise keeps its size."""
+    links = log.links[:5000]
+    rows = links[:-order][links[order:] - links[:-order] == order, None] + np.arange(order + 1)
+    times = log.t[rows] / log.span
+    weights = 1 / (times[:, :, None] - times[:, None, :] + np.eye(order + 1)).prod(axis=2)
+    return np.abs((log.y[:, rows] * weights).sum(axis=2)) / np.linalg.norm(weights, axis=1)

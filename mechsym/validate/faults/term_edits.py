@@ -9,9 +9,9 @@ from sympy import Abs, Basic, Expr, cos, sign, sin, tan
 from mechsym.model.traversal import subexpressions
 from mechsym.notation.printing import number_text, text
 from mechsym.notation.symbols import TIME, dot
-from mechsym.validate.edits import DEGREE, Edit, Editor, Meaning
+from mechsym.validate.faults.edits import DEGREE, Edit, Editor, Meaning
+from mechsym.validate.faults.loop_edits import damping_words
 from mechsym.validate.finding import amount
-from mechsym.validate.loop_edits import damping_words
 
 _LARGEST_EDITED = 250
 """In nodes. The terms of a larger model are too many to try, and are not the ones its simulator was written in."""
@@ -142,7 +142,9 @@ def _power(editor: Editor, rewritten: Rewritten, node: Expr, base: Expr, power: 
             if base.is_Add
             else "is the power wrong?"
         )
-        return Meaning("wrong-term", f"{what} acts in size as {shown}: {hint}", cost)
+        if base.has(*editor.physics.model.speeds):
+            hint = "does the drag go as another power of the speed?"
+        return Meaning("wrong-term", f"The factor {what} acts in size as {shown}: {hint}", cost)
 
     force = rewritten(node * (base**2 + sympy.Float(1e-60)) ** (editor.knob / 2))
     special = {float(change): meaning(change, 2) for change in _POWERS}
@@ -189,6 +191,7 @@ def _whole_terms(editor: Editor) -> Iterator[Edit]:
                         f"{factor} in {text(term)}{where}",
                     )
     force = sympy.Tuple(*model.force)
+    yield _whole_force(editor)
     if len(model.speeds) > 1 and force.has(speed):
         apart = [
             formula.xreplace({speed: Abs(v)}) for formula, v in zip(model.force, model.speeds, strict=True)
@@ -216,6 +219,21 @@ def _whole_terms(editor: Editor) -> Iterator[Edit]:
                         "wrong-term", f"The log has {wrong} in place of {right}{_where(editor, [own])}.", 3
                     ),
                 )
+
+
+def _whole_force(editor: Editor) -> Edit:
+    def meaning(factor: float, hint: str, cost: float) -> Meaning:
+        return Meaning(
+            "parameter", f"The whole acceleration is {number_text(factor)} times the stated one{hint}", cost
+        )
+
+    span = editor.log.span
+    hints = {1 / span: ": is dt left out of the velocity's update?", span: ": is dt applied twice?"}
+    special = {factor: meaning(factor, hint, 2) for factor, hint in hints.items() if factor != 1}
+    force = [editor.knob * formula for formula in editor.physics.model.force]
+    return Edit(
+        editor.forced(force, 1, 1e-3), lambda factor, _: meaning(factor, ".", 9.5), special, tuple(special)
+    )
 
 
 def added_terms(editor: Editor) -> Iterator[Edit]:

@@ -11,7 +11,7 @@ import sympy
 from mechsym.model.model import Model
 from mechsym.notation.symbols import TIME
 from mechsym.numeric.methods import METHODS, Flow, Method
-from mechsym.validate.physics import Array
+from mechsym.validate.replay.physics import Array
 
 Step = Callable[[Any, Any, Array, Any], Array]
 """(flow, t, y, h) -> y."""

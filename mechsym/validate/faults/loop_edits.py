@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,11 +11,11 @@ import sympy
 
 from mechsym.notation.printing import number_text
 from mechsym.notation.symbols import TIME
-from mechsym.validate.edits import DEGREE, Edit, Editor, Meaning
+from mechsym.validate.faults.edits import DEGREE, Edit, Editor, Meaning
 from mechsym.validate.finding import amount, step_text
-from mechsym.validate.physics import Array, March
-from mechsym.validate.schemes import EXACT
-from mechsym.validate.shadow import Fit
+from mechsym.validate.replay.physics import Array, March
+from mechsym.validate.replay.schemes import EXACT
+from mechsym.validate.replay.shadow import Fit
 
 _FRAME_RATES = (30, 50, 60, 100, 120, 1000)
 
@@ -33,6 +34,7 @@ def loop_edits(editor: Editor) -> Iterator[Edit]:
     yield _other_unit(editor, slice(0, len(log.y)), "Every column", 12)
     if model.is_second_order and log.observed[speeds].any() and log.observed[: log.positions].any():
         yield _other_unit(editor, speeds, "The velocity", 11)
+        yield _position_update(editor)
         yield _stale(editor, slice(0, log.positions), speeds, "positions")
         yield _stale(editor, speeds, slice(0, log.positions), "velocities")
 
@@ -65,6 +67,22 @@ def _clock(editor: Editor) -> Edit:
     special = {float(factor): found for factor in factors if factor != 1 and (found := meaning(factor, 4))}
     guesses = (*special, *np.geomspace(0.3, 3, 41))
     return Edit(editor.distorted(distortion, 1, 1e-3), lambda factor, _: meaning(factor, 9), special, guesses)
+
+
+def _position_update(editor: Editor) -> Edit:
+    def meaning(factor: float, hint: str, cost: float) -> Meaning:
+        words = f"The positions change {number_text(factor)} times as fast as the logged velocities{hint}"
+        return Meaning("timing", words, cost)
+
+    model, span = editor.physics.model, editor.log.span
+    edited = replace(
+        editor.physics, model=replace(model, rates=tuple(editor.knob * rate for rate in model.rates))
+    )
+    hints = {1 / span: ": is dt left out of their update?", span: ": is dt applied twice?"}
+    special = {factor: meaning(factor, hint, 2) for factor, hint in hints.items() if factor != 1}
+    return Edit(
+        editor.with_knob(edited, 1, 1e-3), lambda factor, _: meaning(factor, ".", 11), special, tuple(special)
+    )
 
 
 def _late_force(editor: Editor) -> Edit:
@@ -145,7 +163,7 @@ def _other_unit(editor: Editor, part: slice, what: str, cost: float) -> Edit:
     if part.start:
         special[editor.log.span] = Meaning(
             "timing",
-            words(editor.log.span, "is dt left out of the position update, or the velocity logged per step"),
+            words(editor.log.span, "is it logged per step"),
             2,
         )
     return Edit(

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from mechsym.validate.log import SINGLE, UNIFORM, Log, log_of, scatter
-from mechsym.validate.physics import Array, Physics
 from mechsym.validate.reading.record import Record
+from mechsym.validate.replay.log import SINGLE, UNIFORM, Log, log_of, scatter
+from mechsym.validate.replay.physics import Array, Physics
 
 _ENOUGH_ROWS = 2000
 

@@ -1,0 +1,1 @@
+"""What is wrong with a log that the stated physics does not reproduce."""

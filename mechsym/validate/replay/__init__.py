@@ -1,0 +1,1 @@
+"""Whether a log follows a hypothesis: some physics, stepped by some scheme."""
