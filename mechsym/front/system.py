@@ -21,10 +21,13 @@ from mechsym.notation.printing import Chain, Measure
 from mechsym.notation.symbols import equation
 
 if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
     from mechsym.front.analysis import Equilibria, Modes
     from mechsym.front.answer import Answer
     from mechsym.front.report import Report
     from mechsym.front.solution import Solution
+    from mechsym.front.stepping import Convergence
     from mechsym.front.sweep import Sweep
     from mechsym.front.trajectory import Trajectory
     from mechsym.front.verdict import Verdict
@@ -145,23 +148,48 @@ class System(Memoised, Displayed):
 
         return System(Problem(hamiltonian(self.setup)))
 
-    def simulate(self, until: Any = None, **options: Any) -> Trajectory:
-        """Run in machine code until a time or a condition. Options: method, dt, tol, limit."""
+    def simulate(
+        self,
+        until: Any = None,
+        method: Any = None,
+        dt: Any = None,
+        tol: float | None = None,
+        limit: Any = None,
+        *,
+        damping: Any = None,
+        normalise: Any = True,
+    ) -> Trajectory:
+        """Run in machine code until a time or a condition, but no later than `limit`."""
         from mechsym.front.trajectory import simulate
 
-        return simulate(self.setup, self.problem.until if until is None else until, **options)
+        until = self.problem.until if until is None else until
+        return simulate(self.setup, until, method, dt, tol, limit, damping, normalise)
 
-    def sweep(self, mapping: Mapping[Any, Any], until: Any, **options: Any) -> Sweep:
-        """The final states of many runs. Options: tol, workers, executor."""
+    def sweep(
+        self,
+        mapping: Mapping[Any, Any],
+        until: Any = None,
+        tol: float | None = None,
+        workers: int | None = None,
+        executor: Executor | None = None,
+        *,
+        limit: Any = None,
+        method: Any = None,
+        dt: Any = None,
+    ) -> Sweep:
+        """The final states of many runs. The mapping gives arrays, which broadcast, for values or the start."""
         from mechsym.front.sweep import sweep
 
-        return sweep(self.setup, mapping, until, **options)
+        until = self.problem.until if until is None else until
+        return sweep(self.setup, mapping, until, tol, workers, executor, limit, method, dt)
 
-    def stepper(self, method: str, **options: Any) -> Callable[..., Any]:
+    def stepper(
+        self, method: Any, *, momentum: bool = False, damping: Any = None, normalise: Any = True
+    ) -> Callable[..., Any]:
         """A plain NumPy function step(t, state, dt), for a loop of your own."""
         from mechsym.front.stepping import stepper
 
-        return stepper(self.setup, method, **options)
+        return stepper(self.setup, method, momentum, damping, normalise)
 
     def right_hand_side(self) -> Callable[..., Any]:
         """The compiled f(t, state), as scipy.integrate.solve_ivp takes it."""
@@ -169,11 +197,11 @@ class System(Memoised, Displayed):
 
         return right_hand_side(self.setup)
 
-    def convergence(self, method: str, until: Any, **options: Any) -> Any:
+    def convergence(self, method: Any, until: Any, dt: Any = None) -> Convergence:
         """A method's error against step size, and the order that shows."""
         from mechsym.front.stepping import convergence
 
-        return convergence(self.setup, method, until, **options)
+        return convergence(self.setup, method, until, dt)
 
     def validate(
         self,

@@ -117,7 +117,8 @@ class Evaluation:
         if not (isinstance(left, Token) and left.type == "NAME" and getattr(right, "data", "") == "group"):
             return None
         name, inside = left.value, self._written(right)[1:-1].strip()
-        if inside == "t" and name not in ("t", "pi"):
+        is_misspelt = any(sorted(name.lower()) == sorted(known) for known in self.algebra.functions)
+        if inside == "t" and name not in ("t", "pi") and (name in self.variables or not is_misspelt):
             return self.algebra.name(name) if name in self.variables else self.algebra.of_time(name)
         if name != "pi" and (name in self.variables or name not in self.plain):
             self._check_not_a_function(left, inside)

@@ -39,7 +39,8 @@ class Stepping:
         return self.damping ** (time / self.dt) if self.damping != 1 else 1.0
 
     def settings(self, start: float, end: float, fewest_steps: int) -> Settings:
-        step = (end - start) / fewest_steps if self.is_adaptive else self.dt
+        # A step below the rounding of the time would never arrive.
+        step = max((end - start) / fewest_steps, 1e-14 * abs(start)) if self.is_adaptive else self.dt
         return Settings(start, min(end, END_OF_TIME), self.tol, step, self.damping)
 
 

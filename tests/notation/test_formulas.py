@@ -53,6 +53,7 @@ def test_every_name_but_pi_is_a_parameter(name):
         ("b/2m", r"/\(2 m\) or \(…/2\) m"),
         ("9,81", "9.81, 981"),
         ("sni(x)", r"sin\(x\), or the product"),
+        ("cso(t)", r"cos\(t\), or the product"),
         ("mg + m g", "one name or the product m g"),
         ("mx'' + k x", "the product m x''"),
         ("x^2y", "two readings"),
