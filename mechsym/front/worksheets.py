@@ -91,7 +91,9 @@ def worksheet(
     A problem is a catalogue name, a file or a System, alone or paired with its questions. For a sheet of one
     problem, `questions`, `statement` and `vary` stand in for [[ask]], statement and vary of a problem file.
     """
-    sources = [source for entry in problems for source in (entry if isinstance(entry, list) else [entry])]
+    sources: list[Any] = [
+        source for entry in problems for source in (entry if isinstance(entry, list) else [entry])
+    ]
     if path is None and len(sources) > 1 and _names_a_sheet(sources[-1]):
         path = sources.pop()
     if path is not None:

@@ -9,6 +9,7 @@ from matplotlib.patches import Polygon
 from sympy import Expr, Symbol
 
 from mechsym.derive.algebra import tidy
+from mechsym.errors import MechsymError
 from mechsym.model.scene import Arrow, Body, Scene, Vector
 from mechsym.model.setup import Setup
 from mechsym.model.traversal import formulas_in
@@ -25,8 +26,16 @@ _LONGEST_LABEL = 8
 _MOST_LABELLED = 6
 
 
-def formulas(scene: Scene) -> list[Expr]:
-    """The symbols of a scene that need a value."""
+def _scene(setup: Setup) -> Scene:
+    if setup.model.scene is None:
+        raise MechsymError(
+            "A diagram needs bodies and forces: state the system with ms.newton or a problem file."
+        )
+    return setup.model.scene
+
+
+def symbols_drawn(setup: Setup) -> list[Symbol]:
+    scene = _scene(setup)
     own = {parameter for surface in scene.surfaces for parameter in surface.parameters}
     return sorted({name for formula in formulas_in(scene) for name in formula.free_symbols} - own, key=str)
 
@@ -35,7 +44,7 @@ def scene_values(setup: Setup, motion: Run, times: np.ndarray) -> dict[Symbol, n
     """A value for every symbol in the scene and the state, at each of the times."""
     model = setup.model
     names = [
-        name for name in dict.fromkeys([*formulas(model.scene), *model.state]) if name not in setup.values
+        name for name in dict.fromkeys([*symbols_drawn(setup), *model.state]) if name not in setup.values
     ]
     table = motion.at(times, [model.outputs[name].expr if name in model.outputs else name for name in names])
     return {**setup.floats, **dict(zip(names, table.T, strict=True))}
@@ -47,13 +56,13 @@ def _at(setup: Setup, motion: Run, time: float) -> Values:
 
 def _text_height(ax: Axes, extent: np.ndarray) -> float:
     """In the units of axes that will show `extent` and some labels round it."""
-    box = ax.get_position(original=True).size * ax.figure.get_size_inches() * 72
+    box = ax.get_position(original=True).size * ax.figure.bbox.size / ax.figure.dpi * 72
     return TEXT_POINTS * float(np.max(extent / (box - 25)))
 
 
 def set_up(ax: Axes, setup: Setup, motion: Run) -> None:
     """The scene at its start, with masses, lengths, angles, coordinates, launch velocities and g."""
-    scene = setup.model.scene
+    scene = _scene(setup)
     start = _at(setup, motion, 0.0)
     shown = 0 if any(body.size for body in scene.bodies) else 1 if scene.surfaces else _PATH_SHOWN
     early = scene_values(setup, motion, np.linspace(0, shown * motion.t[-1], 200))
@@ -115,7 +124,12 @@ def _mark_velocity(notes: Annotator, setup: Setup, body: Body, centre: np.ndarra
     notes.arrow(
         centre, centre + 4.5 * notes.unit * direction, squared.base if is_named else symbol("v"), _VELOCITY
     )
-    if len(launch) == 2 and is_named and (across := launch[0] / squared.base).func == sympy.cos:
+    if (
+        len(launch) == 2
+        and is_named
+        and not _scene(setup).surfaces
+        and (across := launch[0] / squared.base).func == sympy.cos
+    ):
         notes.angle(centre, 0, outlines.bearing(direction), across.args[0])
 
 
@@ -157,7 +171,7 @@ def _mark_gravity(notes: Annotator, scene: Scene) -> None:
 
 def free_body(ax: Axes, setup: Setup, motion: Run, name: str) -> None:
     """One body alone, early in the motion, with every force and torque that then acts on it."""
-    scene = setup.model.scene
+    scene = _scene(setup)
     body = next(body for body in scene.bodies if body.name == name)
     values = _at(setup, motion, 0.01 * motion.pieces[0].leg.t[-1])
     position, size, *own_axes = numeric_vectors([body.position, body.size, *body.axes])(values)

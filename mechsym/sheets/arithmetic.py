@@ -31,7 +31,7 @@ def conversions(instance: Instance, digits: int) -> Text:
         given, used = as_given(setup, name), _substituted(instance, name, digits)
         if given != used:
             converted.append(Math(f"{tex(name)} = {slot(0)} = {slot(1)}", (given, used)))
-    return (", with ", *listed(converted)) if converted else ()  # type: ignore[return-value]
+    return (", with ", *listed(converted)) if converted else ()
 
 
 def _substituted(instance: Instance, name: Symbol, digits: int) -> Amount:

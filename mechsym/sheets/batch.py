@@ -121,7 +121,7 @@ class Row:
             state = [self.value(formula) for formula in start]
             motion = run(
                 setup,
-                math.inf if guards else self.value(end),
+                math.inf if guards else self.value(end) or 0.0,
                 guards,
                 _STEPPING,
                 state=None if None in state else state,

@@ -4,7 +4,7 @@ It is made for every form, so a draw for which the formula picks the wrong root 
 """
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,8 @@ from sympy.logic.boolalg import Boolean
 from mechsym.errors import MechsymError
 from mechsym.notation import parse
 from mechsym.notation.dimension import DURATION
-from mechsym.numeric.simulate import run
+from mechsym.notation.symbols import TIME
+from mechsym.numeric.simulate import Run, run
 from mechsym.sheets.amounts import in_full
 from mechsym.sheets.batch import Row, moment
 from mechsym.sheets.document import Amount, Block, Math, Paragraph, Strong, Text, slot
@@ -63,6 +64,8 @@ def _by_stepping(posed: Posed, until: Any) -> Check | None:
     except Disagreement as disagreement:
         raise MechsymError(f"{disagreement} No key is written that might be wrong.") from None
     except MechsymError:
+        if posed.is_tied and posed.result.measures:
+            raise
         return None
     return check
 
@@ -74,13 +77,13 @@ def _suitable(posed: Posed, until: Any) -> Check | None:
     if not posed.is_plain:
         return _with_the_answer_put_in(posed) if asked.when and posed.is_number else None
     if posed.result.measures:
-        return _at_the_moment if posed.is_number else None
+        return partial(_at_the_moment, *posed.result.measures) if posed.is_number else None
     if spelling(asked.find) == "period":
         return _returns
     return None if asked.when else _on_the_way(posed, moment(posed.setup, until or 1))
 
 
-def _stepped_quantity(posed: Posed, source: str) -> Expr:
+def _stepped_quantity(posed: Posed, source: Any) -> Expr:
     formula = sought(posed.setup, source).expr
     if not formula.free_symbols & posed.setup.model.variables:
         raise MechsymError(f"{source} is no quantity of the motion.")
@@ -98,8 +101,7 @@ def _equals(instance: Instance, value: float) -> Math:
     return Math(f"{tex(instance.posed.result.label)} = {slot(0)}", (amount(instance, value, _DIGITS),))
 
 
-def _at_the_moment(instance: Instance) -> Text:
-    formula, when = instance.posed.result.measures
+def _at_the_moment(formula: Expr, when: Boolean, instance: Instance) -> Text:
     values = instance.row.run_until(when).along([formula])[:, 0]
     _compare(instance, instance.value, values[-1], values)
     return (f"{_STEPPED} gives ", _equals(instance, values[-1] if instance.value else 0), ".")
@@ -108,26 +110,37 @@ def _at_the_moment(instance: Instance) -> Text:
 def _on_the_way(posed: Posed, end: Boolean) -> Check:
     """A constant, or a formula in time or in the state, at a round time in the first phase."""
     formula = _stepped_quantity(posed, posed.part.question.find)
-    varying = sorted(posed.inputs & posed.setup.model.variables, key=str)
+    across = sought(posed.setup, posed.part.question.against or "t").expr
+    varying = sorted(posed.inputs - posed.setup.values.keys(), key=str)
+    meanings = [sought(posed.setup, name).expr for name in varying]
 
     def check(instance: Instance) -> Text:
         motion = instance.row.run_until(end)
-        time = float(f"{0.4 * motion.pieces[0].leg.t[-1]:.0e}")
-        stepped, *state = motion.at(np.array([time]), [formula, *varying])[0]
+        time = float(f"{0.4 * min(motion.pieces[0].leg.t[-1], _first_turn(motion, across)):.0e}")
+        stepped, *state = motion.at(np.array([time]), [formula, *meanings])[0]
         expected = instance.value
-        if expected is None:
+        if not posed.is_number:
             values = instance.setup.floats
-            [expected] = _function(posed, (*values, *varying))(*values.values(), *state)
+            expected = float(_function(posed, (*values, *varying))(*values.values(), *state)[0])
         if np.isnan(expected):
             raise OutOfRegime("The formula has no value on the way.")
-        _compare(instance, float(expected), stepped, motion.along([formula]))
+        _compare(instance, expected, stepped, motion.along([formula]))
         at = Math(
             f"t = {slot(0)}", (Amount(in_full(time), si_unit(DURATION) * bool(instance.setup.dimensions)),)
         )
-        same = ", as the formula does." if instance.value is None else "."
+        same = ", as the formula does." if not instance.posed.is_number else "."
         return (f"{_STEPPED} to ", at, " gives ", _equals(instance, stepped if expected else 0), same)
 
     return check
+
+
+def _first_turn(motion: Run, quantity: Expr) -> float:
+    """A path such as y(x) describes the motion only until x turns back."""
+    if quantity == TIME:
+        return motion.t[-1]
+    changes = np.diff(motion.along([quantity])[:, 0])
+    turned = changes * changes[np.argmax(changes != 0)] < 0
+    return motion.t[np.argmax(turned) if turned.any() else -1]
 
 
 @lru_cache(256)
@@ -153,7 +166,7 @@ def _with_the_answer_put_in(posed: Posed) -> Check:
     def meets(instance: Instance) -> Text:
         gaps = stepped(instance, condition.lhs - condition.rhs)
         if abs(gaps[-1]) > _AGREEMENT * abs(gaps).max():
-            raise OutOfRegime(f"With that {parameter}, stepping does not give {asked.such_that}.")
+            raise Disagreement(f"With that {parameter}, stepping does not give {asked.such_that}.")
         return (f"{_STEPPED} with ", _equals(instance, instance.value), " meets the condition.")
 
     def is_best(instance: Instance) -> Text:

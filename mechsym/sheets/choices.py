@@ -1,5 +1,6 @@
 """Multiple choice. Each wrong option is what one usual mistake gives, and the key says which."""
 
+import math
 import random
 from collections.abc import Iterator
 from functools import lru_cache
@@ -39,7 +40,7 @@ def choice(instance: Instance, digits: int, generator: random.Random) -> Choice:
     right = (Mistake(posed.result.formula, ()), instance.value)
     wrong = (
         _wrong_formulas(posed)
-        if instance.value is None
+        if not posed.is_number
         else list(islice(_wrong_values(instance), _WRONG_OPTIONS))
     )
     if len(wrong) < _WRONG_OPTIONS:
@@ -60,8 +61,8 @@ def choice(instance: Instance, digits: int, generator: random.Random) -> Choice:
     )
 
 
-def _option(instance: Instance, formula: Expr, value: float | None, digits: int) -> tuple[Block, ...]:
-    if value is not None:
+def _option(instance: Instance, formula: Expr, value: float, digits: int) -> tuple[Block, ...]:
+    if instance.posed.is_number:
         return (paragraph(Math(slot(0), (amount(instance, value, digits),))),)
     if not is_short(formula):
         return displayed(equation(instance.posed.result.label, formula), instance.posed.taken)
@@ -77,7 +78,7 @@ def _candidates(posed: Posed) -> list[Mistake]:
     return list(chain(islice(usual, 2), slips, islice(usual, 12), mistakes.in_size(formula)))
 
 
-def _wrong_values(instance: Instance) -> Iterator[tuple[Mistake, float | None]]:
+def _wrong_values(instance: Instance) -> Iterator[tuple[Mistake, float]]:
     """Those of the right sign and a likely size come first: nobody picks an absurd option."""
     right = instance.value
     values, absurd = [right], []
@@ -99,7 +100,7 @@ def _wrong_values(instance: Instance) -> Iterator[tuple[Mistake, float | None]]:
 
 
 @lru_cache(256)
-def _wrong_formulas(posed: Posed) -> list[tuple[Mistake, float | None]]:
+def _wrong_formulas(posed: Posed) -> list[tuple[Mistake, float]]:
     chosen: list[Mistake] = []
     for mistake in _candidates(posed):
         others = [posed.result.formula, *(earlier.formula for earlier in chosen)]
@@ -107,4 +108,4 @@ def _wrong_formulas(posed: Posed) -> list[tuple[Mistake, float | None]]:
             mistakes.differ(mistake.formula, o, posed.setup) for o in others
         ):
             chosen.append(mistake)
-    return [(mistake, None) for mistake in chosen]
+    return [(mistake, math.nan) for mistake in chosen]

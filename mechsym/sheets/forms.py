@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, partial
 from itertools import chain, islice
 from string import ascii_lowercase
 
@@ -14,7 +14,7 @@ from mechsym.sheets import pictures, wording
 from mechsym.sheets.batch import Batch, Row, moment
 from mechsym.sheets.checks import Checker
 from mechsym.sheets.document import Block, Style
-from mechsym.sheets.instances import OutOfRegime, batches, instance
+from mechsym.sheets.instances import Instance, OutOfRegime, batches, instance
 from mechsym.sheets.kinds import KINDS, Set, Task
 from mechsym.sheets.posed import Posed, pose, usual_parts
 from mechsym.sheets.variants import Draw, draws, spans
@@ -30,11 +30,8 @@ class Form:
 
     setup: Setup
     statement: tuple[Block, ...]
-    tasks: tuple[Task, ...]
-
-    @cached_property
-    def parts(self) -> tuple[Set, ...]:
-        return tuple(KINDS[task.instance.posed.kind](task) for task in self.tasks)
+    instances: tuple[Instance, ...]
+    parts: tuple[Set, ...]
 
 
 class Derived:
@@ -52,10 +49,7 @@ class Derived:
         self.spans = spans(setup, problem.ranges)
         self.set_up, self.free_bodies = pictures.diagrams(setup, problem.until)
         self._checkers = [Checker(posed, problem.until) for posed in self.posed]
-        self._graphs = [
-            pictures.Graph(posed, problem.until, style) if posed.kind == "sketch" else None
-            for posed in self.posed
-        ]
+        self._graphs = [cache(partial(pictures.Graph, posed, problem.until, style)) for posed in self.posed]
         self._workings = list(workings(self.posed))
         self._unsaid = wording.unmentioned(problem, setup, self.posed)
         self._required = {source: moment(setup, source) for source in problem.require}
@@ -87,7 +81,12 @@ class Derived:
             for i, each in enumerate(instances)
         ]
         statement = wording.statement(self.problem, whole.setup, self._taken, self._unsaid)
-        return Form(whole.setup, tuple(statement), tuple(tasks))
+        return Form(
+            whole.setup,
+            tuple(statement),
+            tuple(instances),
+            tuple(KINDS[t.instance.posed.kind](t) for t in tasks),
+        )
 
     def as_given(self, seed: str) -> Form:
         return next(self._attempts([{}]))(seed)

@@ -1,5 +1,6 @@
 """A part with the values of one form: its formula again, for as long as that holds."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
@@ -27,7 +28,8 @@ class OutOfRegime(MechsymError):
 class Instance:
     posed: Posed
     row: Row
-    value: float | None
+    value: float
+    """nan unless the answer is a number."""
 
     @property
     def setup(self) -> Setup:
@@ -55,12 +57,12 @@ def instance(posed: Posed, row: Row, base: Setup) -> Instance:
     if draw and posed.is_tied and not _stepper_can_vouch(posed):
         posed = _found_again(posed, row.setup, base.with_values(draw))
         row = Row.of(posed.setup)
-    elif draw and posed.result:
+    elif draw:
         definitions = posed.result.definitions
         if any(row.holds(condition, definitions) is False for condition in _regime(posed)):
             raise OutOfRegime(f"The formula for {posed.part.question.find} stops holding.")
-    value = row.value(posed.result.form, posed.result.definitions) if posed.is_number else None
-    if posed.is_number and value is None:
+    value = row.value(posed.result.form, posed.result.definitions) if posed.is_number else math.nan
+    if value is None:
         raise OutOfRegime(f"{posed.part.question.find} has no real value.")
     return Instance(posed, row, value)
 

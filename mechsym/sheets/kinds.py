@@ -26,7 +26,8 @@ class Task:
     check: Blocks
     digits: int
     seed: str
-    graph: pictures.Graph | None = None
+    graph: Callable[[], pictures.Graph]
+    """Only a sketch calls it."""
 
     @cached_property
     def worked(self) -> Blocks:
@@ -50,13 +51,14 @@ class Set:
 
 def _worked_out(task: Task) -> Set:
     instance = task.instance
-    value = instance.value
     return Set(
         tuple(wording.question(instance)),
         (task.room,),
         tuple(working.short_answer(instance, task.digits)),
         task.worked,
-        _formula_cell(instance) if value is None else working.amount(instance, value, task.digits).number,
+        _formula_cell(instance)
+        if not instance.posed.is_number
+        else working.amount(instance, instance.value, task.digits).number,
     )
 
 
@@ -87,15 +89,17 @@ def _choice(task: Task) -> Set:
 def _wrong_step(task: Task) -> Set:
     steps, number, correction = wrong_step(task.instance.posed, random.Random(task.seed))
     request = (" Exactly one of the steps below holds a mistake. Say which, and correct it.",)
-    question = (*wording.question(task.instance, request), steps)
+    question = (*wording.question(task.instance, request), *working.naming(task.instance), steps)
     return Set(question, (Space(2.5),), correction, (*correction, *task.check), f"step {number}")
 
 
 def _sketch(task: Task) -> Set:
-    instance, graph = task.instance, task.graph
+    instance, graph = task.instance, task.graph()
     drawn = Figures((graph.drawn(instance.setup),))
-    if instance.posed.result is None or instance.posed.inputs & {*instance.setup.model.state}:
-        curve = [paragraph("The motion has no closed form, so the graph comes from stepping the equations.")]
+    if instance.posed.is_in_state:
+        curve: list[Block] = [
+            paragraph("The motion has no closed form, so the graph comes from stepping the equations.")
+        ]
     else:
         curve = [Paragraph(("The curve to draw is",), leads=True), *working.formula_with_names(instance)]
     solution = (*run_on([*task.shared.steps, *curve]), drawn)

@@ -27,8 +27,8 @@ from mechsym.sheets.document import (
 from mechsym.sheets.tex_text import tex_text
 
 _PREAMBLE = r"""\documentclass[11pt,%(paper)spaper,answers]{exam}
-\usepackage[T1]{fontenc}
-\usepackage{lmodern}
+\usepackage{iftex}
+\ifPDFTeX \usepackage[T1]{fontenc} \usepackage{lmodern} \fi
 \usepackage[margin=22mm,footskip=9mm]{geometry}
 \usepackage{amsmath,amssymb,graphicx,needspace}
 \usepackage{siunitx}

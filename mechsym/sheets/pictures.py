@@ -38,7 +38,7 @@ def _draw_diagram(setup: Setup, until: Any, body: str | None, canvas: Any) -> No
     from mechsym.plots import diagrams
 
     # A parameter with no value needs one that looks like nothing special, as a length or as an angle.
-    absent = setup.missing() + setup.missing(*diagrams.formulas(setup.model.scene))
+    absent = setup.missing() + setup.missing(*diagrams.symbols_drawn(setup))
     setup = setup.with_values(
         {name: sympy.Rational(6 - 5 * name.name.startswith("mu"), 10) for name in absent}
     )
@@ -103,7 +103,7 @@ class Graph:
 
 
 def _worth_showing(posed: Posed) -> float:
-    if posed.result is None:
+    if posed.is_in_state:
         raise MechsymError(
             'A sketch of a motion with no closed form needs an end, such as when = "t = 10 s".'
         )

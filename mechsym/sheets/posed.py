@@ -21,6 +21,7 @@ from mechsym.notation.dimension import Dimension
 from mechsym.notation.symbols import equation
 from mechsym.solve.ask import answer
 from mechsym.solve.regimes import is_tied
+from mechsym.solve.sought import sought
 
 _POINTS = {"compute": 2, "derive": 3, "show": 3, "sketch": 2, "choice": 1, "wrong-step": 2}
 
@@ -29,8 +30,7 @@ _POINTS = {"compute": 2, "derive": 3, "show": 3, "sketch": 2, "choice": 1, "wron
 class Posed(Memoised):
     part: Part
     setup: Setup
-    result: Result | None
-    """None only for a sketch of a motion with no closed form."""
+    result: Result
 
     @cached_property
     def kind(self) -> str:
@@ -42,11 +42,11 @@ class Posed(Memoised):
 
     @cached_property
     def inputs(self) -> frozenset[Symbol]:
-        return frozenset(self.result.formula.free_symbols if self.result else ())
+        return frozenset(self.result.formula.free_symbols)
 
     @cached_property
     def is_number(self) -> bool:
-        return self.result is not None and not self.is_equations and self.inputs <= self.setup.values.keys()
+        return not self.is_equations and self.inputs <= self.setup.values.keys()
 
     @cached_property
     def statements(self) -> tuple[Eq, ...]:
@@ -64,11 +64,17 @@ class Posed(Memoised):
     @cached_property
     def is_tied(self) -> bool:
         """Whether the result rests on numerical work, and is known for these values alone."""
-        return self.result is not None and is_tied(self.result)
+        return is_tied(self.result)
 
     @cached_property
     def has_formula(self) -> bool:
-        return self.result is not None and not self.result.formula.has(sympy.Float)
+        return not self.result.formula.has(sympy.Float)
+
+    @cached_property
+    def is_in_state(self) -> bool:
+        """Whether the formula needs the motion itself, and not only the time or what it is plotted against."""
+        across = sought(self.setup, self.part.question.against or "t").label
+        return bool(self.inputs & self.setup.model.variables - {across})
 
     @cached_property
     def is_plain(self) -> bool:
@@ -80,7 +86,7 @@ class Posed(Memoised):
 
     @cached_property
     def dimension(self) -> Dimension | None:
-        if self.result is None or self.is_equations:
+        if self.is_equations:
             return None
         if not self.setup.dimensions:
             return self.result.dimension if self.result.dimension == Dimension.of() else None
@@ -93,8 +99,6 @@ class Posed(Memoised):
     @cached_property
     def constants(self) -> Definitions:
         """The named constants that the result uses, directly or through one another."""
-        if self.result is None:
-            return ()
         needed, used = set(self.result.form.free_symbols), []
         for name, meaning in reversed(self.result.definitions):
             if name in needed:
@@ -104,7 +108,7 @@ class Posed(Memoised):
 
     @cached_property
     def taken(self) -> frozenset[Symbol]:
-        return self.setup.symbols | {name for name, _ in (self.result.definitions if self.result else ())}
+        return self.setup.symbols | {name for name, _ in self.result.definitions}
 
     @cached_property
     def own(self) -> frozenset[Symbol]:
@@ -123,7 +127,9 @@ def pose(part: Part, setup: Setup) -> Posed:
         # A sketch's `when` is where its graph ends.
         return Posed(part, *answer(setup, replace(part.question, when=None)))
     except NoClosedForm:
-        return Posed(part, rebind(setup, part.question.given, part.question.starting), None)
+        setup = rebind(setup, part.question.given, part.question.starting)
+        quantity = sought(setup, part.question.find)
+        return Posed(part, setup, Result(quantity.label, quantity.expr, derivation=quantity.derivation))
 
 
 def usual_parts(setup: Setup) -> list[Posed]:

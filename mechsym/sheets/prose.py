@@ -15,7 +15,7 @@ from mechsym.notation import parse, units
 from mechsym.notation.markup import MARKED, plain
 from mechsym.notation.names import canonical
 from mechsym.notation.symbols import symbol
-from mechsym.sheets.document import Block, Math, slot
+from mechsym.sheets.document import Amount, Block, Math, slot
 from mechsym.sheets.formulas import sentence, tex, with_slots
 from mechsym.sheets.quantities import as_given, in_unit
 
@@ -81,7 +81,8 @@ def typed_formula(source: str, setup: Setup) -> Math | Basic | None:
 
 
 def _comparison(pieces: list[str], setup: Setup) -> Math | Basic:
-    written, amounts, previous = [], [], None
+    amounts: list[Amount] = []
+    written, previous = [], None
     for side in pieces[::2]:
         quantity = units.quantity(side)
         fits = quantity and previous is not None and likely_dimension(setup, previous) == quantity.dimension

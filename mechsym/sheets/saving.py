@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from mechsym.errors import MechsymError
 from mechsym.files import replacing
@@ -114,7 +115,7 @@ class _Pictures:
                 )
 
 
-_FIGURE_STYLE = {
+_FIGURE_STYLE: dict[Any, Any] = {
     "font.family": "STIXGeneral",
     "font.size": 10,
     "mathtext.fontset": "cm",

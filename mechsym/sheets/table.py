@@ -19,10 +19,10 @@ def rows(sheet: Sheet) -> list[dict[str, str]]:
             for name in problem.spans:
                 given = as_given(form.setup, name)
                 row[_header(f"{place} given {name}", given.unit)] = given.number
-            for letter, task, part in zip(ascii_lowercase, form.tasks, form.parts, strict=False):
-                posed = task.instance.posed
-                is_number = task.instance.value is not None and posed.kind in ("compute", "derive", "show")
-                unit = amount(task.instance, 1.0, 1).unit if is_number else ""
+            for letter, instance, part in zip(ascii_lowercase, form.instances, form.parts, strict=False):
+                posed = instance.posed
+                is_number = posed.is_number and posed.kind in ("compute", "derive", "show")
+                unit = amount(instance, 1.0, 1).unit if is_number else ""
                 row[_header(f"{place}{letter} {posed.part.question.find}", unit)] = part.cell
         table.append(row)
     return table

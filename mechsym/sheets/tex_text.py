@@ -45,7 +45,7 @@ def _letter(match: re.Match[str]) -> str:
         return match[0]
     if match[0] in _AS_MATHEMATICS:
         return f"${_AS_MATHEMATICS[match[0]]}$"
-    base, *marks = unicodedata.normalize("NFD", match[0])
+    base, *marks = list(unicodedata.normalize("NFD", match[0]))
     if not (marks and base.isascii() and set(marks) <= _ACCENTS.keys()):
         raise BeyondTex(
             f"pdflatex has no font for {match[0]!r} (U+{ord(match[0][0]):04X}). Write .html or .docx instead, "

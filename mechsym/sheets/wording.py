@@ -1,10 +1,12 @@
 """The words of a problem or a question, where the teacher wrote none, and the values they left out."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
-from sympy import Basic, Symbol
+from sympy import Basic, S, Symbol
 
+from mechsym.model.model import Model
 from mechsym.model.problem import Problem
 from mechsym.model.setup import Setup
 from mechsym.notation import parse
@@ -30,27 +32,34 @@ def statement(
     if problem.text.strip():
         yield from paragraphs(problem.text, setup, taken, _take(setup, unsaid))
         return
-    model = setup.model
-    if (
-        model.lagrangian is not None
-        and model.scene is None
-        and not any(model.nonpotential)
-        and not model.constraints
-    ):
-        yield Paragraph(("A system has the Lagrangian",), leads=True)
-        formulas: Iterable[Basic] = [equation(symbol("L"), model.lagrangian)]
-    else:
-        yield Paragraph(("A system moves according to",), leads=True)
-        formulas = model.equations
-    for formula in formulas:
-        yield from displayed(formula, taken)
+    for opening, formulas in _physics(setup.model):
+        yield from [Paragraph((opening,), leads=True)] if formulas else []
+        yield from (block for formula in formulas for block in displayed(formula, taken))
     started = [name for name, value in setup.start.items() if value not in setup.unstated]
-    yield from sentence((*_walls(setup), *_start(setup, started), *_take(setup, unsaid)), taken)
+    yield from sentence((*_events(setup), *_start(setup, started), *_take(setup, unsaid)), taken)
 
 
-def _walls(setup: Setup) -> Iterator[str | Basic]:
+def _physics(model: Model) -> list[tuple[str, Sequence[Basic]]]:
+    """In the terms in which it was stated, so that the equations of motion are left to derive."""
+    if model.lagrangian is None or model.scene or not model.is_second_order:
+        return [("A system moves according to", model.equations)]
+    forces = zip(model.positions, model.nonpotential, strict=False)
+    return [
+        ("A system has the Lagrangian", [equation(symbol("L"), model.lagrangian)]),
+        ("It is held to", [equation(constraint.expr, S.Zero) for constraint in model.constraints]),
+        (
+            "It also feels the generalised force",
+            [equation(symbol(f"Q_{q}"), force) for q, force in forces if force != 0],
+        ),
+    ]
+
+
+def _events(setup: Setup) -> Iterator[str | Basic]:
     for wall in setup.model.walls:
         yield from (" It is kept to ", wall.gap >= 0, " by a wall with restitution ", wall.restitution, ".")
+    for reset in setup.model.resets:
+        changes = listed(equation(*pair) for pair in reset.assignments.items())
+        yield from (" Whenever ", reset.condition, ", it jumps to ", *changes, ".")
 
 
 def _start(setup: Setup, names: Iterable[Symbol]) -> Words:
@@ -118,11 +127,11 @@ def sought(posed: Posed) -> Words:
     """Such as: the normal force N when s = 4 m."""
     asked = posed.part.question
 
-    def typed(source: str) -> str | Math | Basic:
-        return _typed(source, posed.setup)
+    def typed(source: Any) -> str | Math | Basic:
+        return _typed(str(source), posed.setup)
 
     found = typed(asked.find)
-    meaning = posed.result.meaning if posed.result and not isinstance(found, str) else ""
+    meaning = posed.result.meaning if not isinstance(found, str) else ""
     words: list[str | Math | Basic] = [f"the {meaning} ", found] if meaning else [found]
     if asked.maximise or asked.minimise:
         extreme = " largest" if asked.maximise else " smallest"

@@ -20,7 +20,7 @@ from mechsym.sheets.quantities import in_degrees, is_angle, measured, si_unit
 
 def steps_of(posed: Posed) -> list[Step]:
     """From the principle to the result, each step once."""
-    steps = [*posed.setup.model.derivation, *(posed.result.derivation if posed.result else ())]
+    steps = [*posed.setup.model.derivation, *posed.result.derivation]
     return list({(step.words, step.formulas): step for step in steps}.values())
 
 
@@ -99,6 +99,12 @@ def _labels_in_steps(posed: Posed) -> list[Symbol]:
     return sorted(posed.setup.labels & posed.inputs.union(*(part.free_symbols for part in shown)), key=str)
 
 
+def naming(instance: Instance) -> tuple[Block, ...]:
+    """The names that the steps use for numbers, as in: Write s_1 = 4 m."""
+    labels = [stated(instance.setup, name) for name in _labels_in_steps(instance.posed)]
+    return (paragraph("Write ", *listed(labels), "."),) if labels else ()
+
+
 def _where(posed: Posed, names: list[Basic | Math]) -> Iterable[Block]:
     return sentence(("where ", *listed(names), "."), posed.taken) if names else ()
 
@@ -108,10 +114,10 @@ def short_answer(instance: Instance, digits: int) -> Iterable[Block]:
     posed = instance.posed
     label, form = posed.result.label, posed.result.form
     names = [*_constants(posed), *_labels(instance)]
-    in_symbols = instance.value is None or (posed.kind != "compute" and posed.has_formula)
+    in_symbols = not posed.is_number or (posed.kind != "compute" and posed.has_formula)
     if in_symbols and not all(map(is_short, posed.statements)):
         return (paragraph("The result is"), *formula_with_names(instance))
-    if instance.value is None:
+    if not posed.is_number:
         answer = listed(Math(rf"\displaystyle {tex(statement)}") for statement in posed.statements)
     else:
         with_formula = in_symbols or (not names and is_short(form) and not form.is_Number)
@@ -124,9 +130,8 @@ def solution(instance: Instance, working: Working, digits: int) -> tuple[Block, 
     """The steps, and the result in a box: the formula, or the number if that is what was asked for."""
     posed = instance.posed
     steps = working.steps or (paragraph("This follows from the working above."),)
-    labels = [stated(instance.setup, name) for name in _labels_in_steps(posed)]
-    blocks: list[Block] = [paragraph("Write ", *listed(labels), ".")] if labels else []
-    in_symbols = instance.value is None or (posed.kind in ("derive", "show") and posed.has_formula)
+    blocks = list(naming(instance))
+    in_symbols = not posed.is_number or (posed.kind in ("derive", "show") and posed.has_formula)
     plain = _statements(posed, boxed=False)
     is_reached = steps[-len(plain) :] == plain
     if in_symbols:
@@ -134,7 +139,7 @@ def solution(instance: Instance, working: Working, digits: int) -> tuple[Block, 
         blocks += [*_statements(posed, boxed=True), *_where(posed, _constants(posed))]
     else:
         blocks += steps[:-1] if is_reached and posed.result.form.is_Number else steps
-    if instance.value is not None:
+    if posed.is_number:
         result = amount(instance, instance.value, digits)
         if posed.inputs and posed.has_formula:
             blocks.append(

@@ -49,7 +49,7 @@ def _faults(posed: Posed) -> list[tuple[int, Eq, Mistake]]:
     plain = {TIME, *model.state, *model.accelerations, *model.parameters, *posed.inputs, *posed.setup.values}
     return [
         (place, line, mistake)
-        for place, step in enumerate(steps[:-1] or steps)
+        for place, step in enumerate(steps)
         for line in step.formulas
         if isinstance(line, Eq) and line.lhs not in {*named, 0}
         if line.rhs.free_symbols <= plain | named and line.lhs.free_symbols <= plain | {posed.result.label}
