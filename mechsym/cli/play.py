@@ -7,6 +7,11 @@ import click
 from mechsym.cli.problems import load_problem, settings_option
 
 
+def _quoted(word: str) -> str:
+    """Primes read badly in single quotes, so double ones are used wherever the shell leaves them alone."""
+    return f'"{word}"' if "'" in word and not set(word) & set('"$`\\!') else shlex.quote(word)
+
+
 @click.command()
 @click.argument("problem")
 @settings_option
@@ -39,5 +44,5 @@ def command(
             ("--dt", dt),
         ]
         words = [word for option in options if option[1] for word in option]
-        film = shlex.join(["mechsym", "simulate", problem, *words, "-o", "motion.gif"])
+        film = " ".join(map(_quoted, ["mechsym", "simulate", problem, *words, "-o", "motion.gif"]))
         raise NoDisplay(film) from None

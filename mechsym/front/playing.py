@@ -16,10 +16,6 @@ if TYPE_CHECKING:
     from mechsym.front.system import System
     from mechsym.plots.live.window import Window
 
-_REAL_TIME = (1.5, 30)
-"""A motion that lasts this many seconds is shown at its own pace."""
-_SECONDS = 10
-
 
 class NoDisplay(MechsymError):
     """Its argument is the way to make a film instead."""
@@ -43,18 +39,17 @@ def play(
 
     On a `figure` of your own nothing is shown or started: call the result's `start`, or `tick` for one frame.
     """
-    from mechsym.plots.live.session import Session, span_worth_showing
+    from mechsym.plots.live.pace import first_span, usual_speed
+    from mechsym.plots.live.session import Session
     from mechsym.plots.live.window import Window
     from mechsym.plots.track import Track
 
     setup, problem = system.setup, system.problem
     setup.require("The live view")
-    until = next((end for end in (until, problem.until) if end is not None), None)
-    until = span_worth_showing(setup) if until is None else until
+    if until is None:
+        until = first_span(setup) if problem.until is None else problem.until
     goal, preview = read_until(setup, until, None), simulate(setup, until)
-    span = preview.span[1] or _SECONDS
-    usual = 1.0 if _REAL_TIME[0] <= span <= _REAL_TIME[1] else span / _SECONDS
-    pace = usual if speed is None else duration(setup, speed, "speed")
+    pace = usual_speed(preview.span[1]) if speed is None else duration(setup, speed, "speed")
     needs_step = dt is None and method_named(method).estimate is None
     stepping = read_stepping(goal, method, pace / 60 if needs_step else dt)
     session = Session(goal.setup, goal.endings, stepping, ghosts)

@@ -64,7 +64,6 @@ class Plottable:
         return Animation(self._shown(until), **options)
 
     def _shown(self: Any, until: Any) -> Track:
-        self.setup.require("A picture")
         if until is None:
             return self._track(None)
         end = float(self.when(until)["t"]) if is_condition(until) else duration(self.setup, until, "until")

@@ -67,14 +67,11 @@ class Animation:
         self._trails = [broken_at_jumps(t, points) for points in paths] if trails else []
         self._places = [track.at(self.times, stage.position(body)) for body in stage.movers] if trails else []
         frame = stage.frame(values, paths)
-        is_flat = len(frame.low) == 2 and not all(stage.labels)
         self.figure = Figure(dpi=width / _INCHES)
-        self.ax, graph_ax = _lay_out(
-            self.figure, frame, is_flat or not stage.is_to_scale if graph is None else graph
-        )
+        self.ax, graph_ax = _lay_out(self.figure, frame, stage.needs_graph if graph is None else graph)
         together = len(paths) > 1 and np.allclose(paths[0], paths[1], rtol=0, atol=1e-3 * frame.size)
         force = usual_force(stage, values) if forces else 0.0
-        self._cast = Cast(
+        self.cast = Cast(
             self.ax, stage, stage.values(self._table[0]), fitted(frame, self.ax), force, together
         )
         self._clock = self.figure.text(0.98, 0.98, "", ha="right", va="top", parse_math=False)
@@ -88,11 +85,11 @@ class Animation:
         for (t, points), places in zip(self._trails, self._places, strict=True):
             passed = np.searchsorted(t, now, side="right")
             trails.append(np.vstack([points[max(passed - _LONGEST_TRAIL, 0) : passed], places[index]]))
-        self._cast.update(self._stage.values(self._table[index]), trails)
+        self.cast.update(self._stage.values(self._table[index]), trails)
         self._clock.set_text(self._stage.clock(now, self.times[-1]))
         for cursor in self._cursors:
             cursor.set_xdata([now, now])
-        return sorted([*self._cast.artists, self._clock, *self._cursors], key=Artist.get_zorder)
+        return sorted([*self.cast.artists, self._clock, *self._cursors], key=Artist.get_zorder)
 
     def frames(self, indices: Any = None) -> Iterator[Image.Image]:
         """Each frame, or the chosen ones, as a Pillow image."""
@@ -113,7 +110,7 @@ class Animation:
     def _gif(self) -> bytes:
         # With one palette for all the frames, each is stored as only the box that changed.
         samples = np.vstack(list(self.frames(np.linspace(0, len(self.times) - 1, 3).astype(int))))
-        palette = Image.fromarray(samples).quantize(64, Image.Quantize.MAXCOVERAGE)
+        palette = _palette(Image.fromarray(samples))
         first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in self.frames())
         file = io.BytesIO()
         first.save(
@@ -141,6 +138,18 @@ class Animation:
         return (
             f'A film of {len(self.times)} frames, from t = {start} to {end}. Keep it with .save("film.gif").'
         )
+
+
+def _palette(image: Image.Image) -> Image.Image:
+    """Its commonest colours exactly, but none so close together that Pillow's coarse lookup would mix them up."""
+    counted = sorted(image.getcolors(1 << 24) or [], reverse=True)
+    left, kept = np.array([colour for _, colour in counted]), []
+    while len(left) and len(kept) < 3 * 256:
+        kept += left[0].tolist()
+        left = left[abs(left - left[0]).max(axis=1) > 12]
+    palette = Image.new("P", (1, 1))
+    palette.putpalette(kept)
+    return palette
 
 
 def _lay_out(figure: Figure, frame: Frame, with_graph: bool) -> tuple[Axes, Axes | None]:

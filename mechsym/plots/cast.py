@@ -7,13 +7,14 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
+from mechsym.notation.printing import number_text
 from mechsym.plots import outlines
 from mechsym.plots.curves import book_axes, typeset
-from mechsym.plots.scene import BODY, FORCE, Frame, SceneView, Values, numeric_vectors, on_page
+from mechsym.plots.scene import FORCE, Frame, SceneView, Values, numeric_vectors, on_page
 from mechsym.plots.stage import Stage
 
 TRAIL = "#4292c6"
-_LONGEST_ARROW = 0.17
+_LONGEST_ARROW = 0.14
 """As a part of the frame."""
 
 
@@ -41,6 +42,7 @@ class Cast:
     ) -> None:
         self.stage, self.frame = stage, frame
         _set_axes(ax, stage, frame)
+        _draw_edges(ax, stage, values)
         scale = _LONGEST_ARROW * frame.size / force if force else None
         self.view = SceneView(ax, stage.scene, values, frame, force_scale=scale, body_size=0.022, apart=apart)
         self.trails = [ax.plot([], [], color=TRAIL, lw=1.2, alpha=0.8, zorder=1.5)[0] for _ in stage.movers]
@@ -60,12 +62,13 @@ class Cast:
         for line, points in zip(self.trails, trails, strict=False):
             line.set_data(*on_page(points).T)
         for label, pointer, (tail, head) in zip(self._labels, view.forces, view.force_ends, strict=True):
-            beyond = head + 1.1 * view.radius * outlines.unit(head - tail)
+            along = outlines.unit(head - tail)
+            beyond = head + view.radius * (0.5 * along + 1.1 * outlines.normal(along))
             label.set(position=beyond, visible=pointer.get_visible() and np.hypot(*head - tail) > view.radius)
         for name, centre in zip(self._names, view.centres, strict=False):
             name.set_position(centre + 1.6 * view.radius)
 
-    def ghost(self, ax: Axes, values: Values, colour: str = BODY) -> SceneView:
+    def ghost(self, ax: Axes, values: Values, colour: str) -> SceneView:
         """The same bodies again, faint, to be moved separately."""
         look = {"colour": colour, "alpha": 0.55, "scenery": False, "body_size": 0.022}
         return SceneView(ax, self.stage.scene, values, self.frame, **look)
@@ -83,18 +86,34 @@ def _set_axes(ax: Axes, stage: Stage, frame: Frame) -> None:
         ax.spines[side].set_visible(bool(label))
 
 
+def _draw_edges(ax: Axes, stage: Stage, values: Values) -> None:
+    places = [body.position for body in stage.movers if len(body.position) == 2]
+    for name, edge in stage.edges:
+        for index in {place.index(name) for place in places if name in place}:
+            at = numeric_vectors([(edge,)])(values)[0][0]
+            (ax.axvline, ax.axhline)[index](at, color="0.6", lw=0.8, linestyle=":", zorder=0.5)
+
+
 def _draw_corner(ax: Axes, stage: Stage, frame: Frame) -> None:
     """Three edges of the frame, with their ends numbered, and a floor to judge depth by."""
     ax.set_axis_off()
     sides = np.diag(frame.high - frame.low)
     corner = frame.low
-    for side, label, low, high in zip(sides, stage.labels, frame.low, frame.high, strict=True):
-        ends = on_page(np.array([corner, corner + side]))
-        ax.plot(*ends.T, color="0.45", lw=0.8, zorder=0.5)
-        words = f"{label}\n{low:.3g} to {high:.3g}".replace("-", "−")
-        look = {"size": 8, "color": "0.3", "ha": "center", "va": "bottom", "math_fontfamily": "cm"}
-        ax.annotate(words, ends[1], (0, 3), textcoords="offset points", annotation_clip=False, **look)
-    for along, across in ((0, 1), (1, 0)) if not stage.scene.surfaces else ():
-        for part in np.linspace(0, 1, 7)[1:]:
-            start = corner + part * sides[across]
+    starts = (corner, corner + sides[0], corner)
+    placings = (
+        (0.5, (-6, -4), "right", "top"),
+        (0.5, (8, -2), "left", "top"),
+        (1, (0, 3), "center", "bottom"),
+    )
+    for axis, (part, offset, across, up) in enumerate(placings):
+        ax.plot(*on_page(starts[axis] + np.outer((0, 1), sides[axis])).T, color="0.45", lw=0.8, zorder=0.5)
+        words = (
+            f"{stage.labels[axis]}\n{number_text(frame.low[axis], 3)} to {number_text(frame.high[axis], 3)}"
+        )
+        look: dict[str, Any] = {"size": 8, "color": "0.3", "ha": across, "va": up, "math_fontfamily": "cm"}
+        place = on_page(starts[axis] + part * sides[axis])
+        ax.annotate(words, place, offset, textcoords="offset points", annotation_clip=False, **look)
+    for along, other in ((0, 1), (1, 0)) if not stage.scene.surfaces else ():
+        for part in np.linspace(0, 1, 7):
+            start = corner + part * sides[other]
             ax.plot(*on_page(np.array([start, start + sides[along]])).T, color="0.88", lw=0.6, zorder=0.4)

@@ -11,6 +11,7 @@ from sympy import Expr
 
 from mechsym.model.setup import Setup
 from mechsym.notation.printing import latex, text
+from mechsym.plots.schematic import turned
 from mechsym.solve.sought import sought
 
 _MOST_NAMED = 4
@@ -48,8 +49,8 @@ class Plotted:
     @staticmethod
     def named(setup: Setup, source: Any) -> "Plotted":
         found = sought(setup, source)
-        unit = str(found.dimension or "") if setup.dimensions else ""
-        return Plotted(found.label, found.expr, unit, found.meaning)
+        unit = str(found.dimension or "") or "rad" * (found.expr in turned(setup))
+        return Plotted(found.label, found.expr, unit if setup.dimensions else "", found.meaning)
 
     @property
     def label(self) -> str:

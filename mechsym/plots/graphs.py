@@ -15,6 +15,7 @@ from mechsym.notation.printing import Measure, text
 from mechsym.notation.symbols import TIME, dot, symbol
 from mechsym.plots.curves import Plotted, book_axes, legend, shared_label, typeset, with_unit
 from mechsym.plots.saving import axes_on
+from mechsym.plots.schematic import coordinates_of
 from mechsym.plots.thinning import envelope
 from mechsym.plots.track import Track, ranges
 from mechsym.solve.sought import output_names
@@ -26,7 +27,7 @@ _ENERGIES = ("kinetic energy", "potential energy", "energy")
 
 
 def coordinates(setup: Setup) -> list[Plotted]:
-    return [Plotted.named(setup, name.name) for name in setup.model.positions or setup.model.state]
+    return [Plotted.named(setup, name.name) for name in coordinates_of(setup)]
 
 
 def marked(track: Track, count: int, style: Style) -> Style:
@@ -50,7 +51,16 @@ def against_time(track: Track, quantities: Sequence[Plotted], place: Any, style:
         label = label or (own and f"{own}, {style['label']}")
         ax.plot(*envelope(t, column), **{**marked(track, len(t), style), "label": label})
     legend(ax, "label" in style)
+    _level_out(ax)
     return _time_axes(ax, track.setup, shared_label(quantities))
+
+
+def _level_out(ax: Axes) -> None:
+    """Show what is constant but for rounding as a level line."""
+    low, high = ax.dataLim.intervaly
+    if 0 < high - low < 1e-11 * abs(high):
+        ax.update_datalim([(ax.dataLim.x0, 0.9 * low), (ax.dataLim.x0, 1.1 * high)])
+        ax.autoscale_view()
 
 
 def area(track: Track, quantities: Sequence[Plotted], place: Any, style: Style) -> Axes:
@@ -89,7 +99,6 @@ def energy(track: Track, quantities: Sequence[Plotted], place: Any, style: Style
     ax = against_time(track, quantities, place, style)
     if len(quantities) > 1:
         ax.set_ylabel(with_unit("energy", quantities[0].unit))
-    ax.ticklabel_format(axis="y", useOffset=False)
     return ax
 
 
@@ -105,7 +114,7 @@ def _energies(setup: Setup) -> list[Plotted]:
             """These equations show no energy. Plot its formula instead, as in plot("x'^2/2 + x^2/2")."""
         )
     dimension = likely_dimension(setup, total) if setup.dimensions else None
-    meaning = "energy" if dimension in (None, ENERGY) else "energy, up to a constant factor,"
+    meaning = "energy" if dimension in (None, ENERGY) else "scaled energy"
     return [Plotted(symbol("E"), total, str(dimension or ""), meaning)]
 
 

@@ -14,6 +14,7 @@ from mechsym.plots.curves import Plotted, book_axes, legend, shared_label, with_
 from mechsym.plots.graphs import Style, marked
 from mechsym.plots.saving import axes_on
 from mechsym.plots.scene import GROUND, INK, Frame, numeric_vectors, surface_line
+from mechsym.plots.schematic import coordinates_of
 from mechsym.plots.stage import Stage
 from mechsym.plots.thinning import unretraced
 from mechsym.plots.track import Track, broken_at_jumps, ranges
@@ -41,8 +42,7 @@ def against(track: Track, across: Plotted, quantities: Sequence[Plotted], place:
 
 def has_path(track: Track) -> bool:
     """Whether a path says more than a graph: some body is free to leave a line, and does."""
-    model = track.setup.model
-    if len(model.positions or model.state) < 2 or not (stage := Stage(track.setup)).is_to_scale:
+    if len(coordinates_of(track.setup)) < 2 or not (stage := Stage(track.setup)).is_to_scale:
         return False
     paths = stage.paths(track)[1]
     return any(np.sum(ranges(points) > 1e-6 * ranges(points).max()) > 1 for points in paths)
@@ -72,7 +72,7 @@ def path(track: Track, quantities: Sequence[Plotted], place: Any, style: Style) 
         draw = _draw_ground if len(surface.parameters) == 1 else _draw_terrain
         draw(ax, surface, stage, frame)
     if shown == 3:
-        _space_axes(ax, labels, ranges(everywhere))
+        _space_axes(ax, labels)
     else:
         book_axes(ax, *labels[:2])
         _equal_scales(ax, ranges(everywhere[:, :2]))
@@ -83,25 +83,31 @@ def path(track: Track, quantities: Sequence[Plotted], place: Any, style: Style) 
 
 
 def _equal_scales(ax: Axes, sides: np.ndarray) -> None:
+    """A wide path stands on the foot of low axes, as a throw does on the ground."""
     if sides.min() > _THINNEST * sides.max():
-        ax.set_aspect("equal", adjustable="datalim")
+        is_wide = sides[1] < sides[0] / 2
+        if is_wide:
+            ax.update_datalim([ax.dataLim.min + np.array([0, 0.3 * ax.dataLim.width])])
+        ax.set_aspect("equal", adjustable="box" if is_wide else "datalim")
 
 
-def _space_axes(ax: Any, labels: Sequence[str], sides: np.ndarray) -> None:
+def _space_axes(ax: Any, labels: Sequence[str]) -> None:
+    """To scale, but that a very short side is stretched to make room for its numbers."""
     for axis, label in zip((ax.xaxis, ax.yaxis, ax.zaxis), labels, strict=True):
         axis.set_label_text(label, math_fontfamily="cm")
         axis.pane.set_visible(False)
-    ax.locator_params(nbins=5)
-    ax.set_box_aspect(np.maximum(sides / sides.max(), 0.45), zoom=0.88)
-    ax.set_aspect("equal", adjustable="datalim")
+    sides = np.ptp([ax.get_xlim(), ax.get_ylim(), ax.get_zlim()], axis=1)
+    for letter, side in zip("xyz", sides, strict=True):
+        ax.locator_params(letter, nbins=max(round(6 * side / sides.max()), 3))
+    ax.set_box_aspect(np.maximum(sides / sides.max(), 0.3), zoom=0.92)
     ax.computed_zorder = False
 
 
 def _draw_ground(ax: Axes, surface: Surface, stage: Stage, frame: Frame) -> None:
     if len(surface.position) == 2:
         line = surface_line(surface, stage.setup.floats, frame)
-        ax.plot(*line.T, color=INK, linewidth=0.8, zorder=2.6, gid="ground")
-        ax.plot(*line.T, color=GROUND, linewidth=7, zorder=1, gid="ground")
+        ax.plot(*line.T, color=INK, linewidth=0.8, zorder=1.5)
+        ax.plot(*line.T, color=GROUND, linewidth=7, zorder=1)
 
 
 def _draw_terrain(ax: Any, surface: Surface, stage: Stage, frame: Frame) -> None:

@@ -25,21 +25,24 @@ def _point(name: str, *position: Expr) -> Body:
     return Body(name, tuple(map(sympy.S, position)), _ZERO)
 
 
+def turned(setup: Setup) -> set[Symbol]:
+    """The names that stand by themselves in a sine or cosine."""
+    if turned not in setup.memo:
+        parts = subexpressions(*formulas_in((setup.model.force, setup.model.mass, setup.start)))
+        arguments = [part.args[0] for part in parts if isinstance(part, sympy.sin | sympy.cos | sympy.tan)]
+        terms = {term for argument in arguments for term in sympy.Add.make_args(argument)}
+        setup.memo[turned] = {name for term in terms for name in (term, -term) if name.is_Symbol}
+    return setup.memo[turned]
+
+
 def angles_of(setup: Setup) -> list[Symbol]:
     """The coordinates that go round: by their unit, their name, or their place in a sine or cosine."""
-    model = setup.model
-    turned = {
-        term
-        for part in subexpressions(*formulas_in((model.force, model.mass)))
-        if isinstance(part, sympy.sin | sympy.cos)
-        for term in sympy.Add.make_args(part.args[0])
-    }
     return [
         name
         for name in coordinates_of(setup)
         if getattr(setup.dimensions.get(name), "angular", False)
         or _ANGLE_NAME.match(name.name)
-        or (name.name[0] not in "xyz" and turned & {name, -name})
+        or (name.name[0] not in "xyz" and name in turned(setup))
     ]
 
 
@@ -50,7 +53,7 @@ def to_scale(setup: Setup) -> Scene | None:
     others = [name for name in names if name not in angles]
     if len(angles) == len(others) == 1 and others[0].name in ("r", "rho"):
         radius, angle = others[0], angles[0]
-        point = _point("", radius * sympy.cos(angle), radius * sympy.sin(angle))
+        point = _point(radius.name, radius * sympy.cos(angle), radius * sympy.sin(angle))
         return Scene((point,), markers=(Marker("pivot", (_ZERO, _ZERO)),))
     groups: dict[str, dict[str, Symbol]] = defaultdict(dict)
     for name in sorted(others, key=str):
@@ -58,7 +61,21 @@ def to_scale(setup: Setup) -> Scene | None:
     letters = {"".join(group) for group in groups.values()}
     if len(letters) != 1 or letters.pop() not in ("xy", "xz", "yz", "xyz"):
         return None
-    return Scene(tuple(_point(suffix.strip("_"), *group.values()) for suffix, group in groups.items()))
+    bodies = tuple(_point(f"body {suffix.strip('_')}", *group.values()) for suffix, group in groups.items())
+    rods = [rod for constraint in setup.model.constraints if (rod := _rod(constraint.expr, bodies))]
+    fixed = dict.fromkeys(rod.ends[0] for rod in rods if not sympy.Tuple(*rod.ends[0]).has(*names))
+    return Scene(bodies, tuple(rods), markers=tuple(Marker("pivot", point) for point in fixed))
+
+
+def _rod(constraint: Expr, bodies: tuple[Body, ...]) -> Link | None:
+    """A constraint on the square of a distance, whose gradient therefore points from the rod's other end."""
+    for body in bodies:
+        curvature = sympy.hessian(constraint, body.position)
+        scale = curvature[0]
+        if scale.is_number and scale and curvature == scale * sympy.eye(curvature.rows):
+            other = tuple(sympy.expand(name - constraint.diff(name) / scale) for name in body.position)
+            return Link("rod", (other, body.position))
+    return None
 
 
 def diagram(setup: Setup, reach: float) -> Scene:

@@ -1,7 +1,7 @@
 """What there is to draw of a system: its own scene or a schematic one, with its walls."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -74,29 +74,48 @@ class Stage:
     def position(self, body: Body) -> list[Expr]:
         return self._written_out(body.position)
 
+    @cached_property
+    def positions(self) -> list[Expr]:
+        """Of the movers, one after another."""
+        return [part for body in self.movers for part in self.position(body)]
+
     def paths(self, track: Track) -> tuple[np.ndarray, list[np.ndarray]]:
         """Times, and the points that each of the movers passes through."""
-        t, table = track.curve([part for body in self.movers for part in self.position(body)])
+        t, table = track.curve(self.positions)
         return t, np.split(table, len(self.movers), axis=1)
 
     def frame(self, values: Values, paths: Sequence[np.ndarray] = ()) -> Frame:
         """Round the motion, and round the whole of any screen that it wraps on."""
-        states = [values, *({**values, name: edge} for name, edge in self._edges(values))]
+        limits = numeric_vectors([(edge,) for _, edge in self.edges])(values)
+        states = [
+            values,
+            *({**values, name: at[0]} for (name, _), at in zip(self.edges, limits, strict=True)),
+        ]
+        margin = 0.2 if self.scene.arrows else 0.1
         near = replace(self.scene, markers=tuple(m for m in self.scene.markers if m.kind != "centre"))
         frames = [
-            Frame.around(scene, state, *paths, margin=0.12)
+            Frame.around(scene, state, *paths, margin=margin)
             for scene in (near, self.scene)
             for state in states
         ]
         tight, whole = Frame.joining(frames[: len(states)]), Frame.joining(frames)
         return tight if whole.size > _FAR * tight.size else whole
 
-    def _edges(self, values: Values) -> Iterator[tuple[Symbol, np.ndarray]]:
-        for reset in self.setup.model.resets:
-            name, edge = reset.condition.args
-            is_wrap = name in self.setup.model.positions and name in reset.assignments
-            if is_wrap and not edge.free_symbols & self.setup.model.variables:
-                yield name, numeric_vectors([(edge,)])(values)[0][0]
+    @cached_property
+    def edges(self) -> list[tuple[Symbol, Expr]]:
+        """Each coordinate that wraps round, with the value at which it does."""
+        model = self.setup.model
+        sides = [(*reset.condition.args, reset.assignments) for reset in model.resets]
+        return [
+            (name, edge)
+            for name, edge, changed in sides
+            if name in model.positions and name in changed and not edge.free_symbols & model.variables
+        ]
+
+    @property
+    def needs_graph(self) -> bool:
+        """Whether the scene by itself says little: it is a schematic, or all on one line."""
+        return not (self.is_to_scale and (len(self.labels) == 3 or all(self.labels)))
 
     @cached_property
     def unit(self) -> str:

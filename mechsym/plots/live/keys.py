@@ -10,6 +10,7 @@ from mechsym.model.problem import Control
 from mechsym.model.reading import likely_dimension
 from mechsym.model.setup import Setup
 from mechsym.notation import parse
+from mechsym.notation.printing import text
 from mechsym.numeric.options import number
 
 
@@ -35,6 +36,9 @@ class Binding(NamedTuple):
     value: float
     control: Control
 
+    def __str__(self) -> str:
+        return f"{text(self.parameter)} = {self.control.value}"
+
 
 class Keys:
     def __init__(self, setup: Setup, controls: Sequence[Control]) -> None:
@@ -59,14 +63,11 @@ class Keys:
         self._down = [other for other in self._down if other != key]
 
     @property
-    def values(self) -> dict[Symbol, float]:
+    def acting(self) -> dict[Symbol, Binding]:
         """What the keys set just now. A held key beats a switch, and the latest held key wins."""
         switches = [b for b in self.bindings if b.control.toggle and b.key in self._switched]
         held = [b for key in self._down for b in self.bindings if b.key == key and not b.control.toggle]
-        return {binding.parameter: binding.value for binding in (*switches, *held)}
+        return {binding.parameter: binding for binding in (*switches, *held)}
 
     def __str__(self) -> str:
-        return "   ".join(
-            f"{key}: {name} = {control.value}{' on/off' * control.toggle}"
-            for key, name, _, control in self.bindings
-        )
+        return "   ".join(f"{each.key}: {each}{' on/off' * each.control.toggle}" for each in self.bindings)

@@ -24,7 +24,7 @@ from mechsym.plots.curves import typeset
 from mechsym.plots.live.keys import parameter_named
 
 MOST_SLIDERS = 10
-_LEFT, _WIDTH, _ROW = 0.745, 0.14, 0.042
+_LEFT, _WIDTH, _ROW = 0.725, 0.135, 0.042
 
 
 class Range(NamedTuple):
@@ -103,7 +103,9 @@ class Panel:
         """It works in the unit that the value was written in."""
         written = setup.written_units.get(name)
         size = float(units.unit(written).value) if written else 1.0
-        unit = written or str(setup.dimensions.get(name, ""))
+        unit = (
+            written.replace("^2", "²").replace("^3", "³") if written else str(setup.dimensions.get(name, ""))
+        )
         slider = _slider(
             self._next(_ROW), typeset(name), ends.low / size, ends.high / size, setup.floats[name] / size
         )

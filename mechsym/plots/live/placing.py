@@ -21,7 +21,7 @@ class Placer:
     def __init__(self, setup: Setup, t: float) -> None:
         self.setup, self.t = setup, t
         model = setup.model
-        self._count = len(model.positions or model.state)
+        self._count = len(schematic.coordinates_of(setup))
         self._positions, self._speeds = np.split(np.arange(len(model.state)), [self._count])
         kept = [constraint.expr for constraint in model.constraints]
         gaps = [wall.gap for wall in model.walls if setup.holds(wall.active)]

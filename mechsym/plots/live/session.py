@@ -8,7 +8,6 @@ import numpy as np
 import sympy
 from sympy import Expr, Symbol
 
-from mechsym.errors import MechsymError
 from mechsym.model.setup import Setup
 from mechsym.numeric.endings import Ending
 from mechsym.numeric.kernel import Stepping
@@ -17,8 +16,6 @@ from mechsym.plots.live.placing import Placer
 
 GHOST_STEPS = (1 / 2, 1 / 4)
 _MOST_STEPS_AT_ONCE = 20_000
-_STEPS_WORTH_SHOWING = 100
-_USUAL_SPAN = 10.0
 
 
 class Runner:
@@ -59,7 +56,7 @@ class Session:
         self.advance(0.0)
 
     def advance(self, duration: float) -> None:
-        now = self.t + duration
+        self._before, now = self.t, self.t + duration
         self.runs = [
             runner.reach(self.setup, self.endings if duration else (), now) for runner in self.runners
         ]
@@ -74,6 +71,13 @@ class Session:
         """The formulas now, for each runner."""
         return [motion.at(np.array([min(self.t, motion.t[-1])]), formulas)[0] for motion in self.runs]
 
+    def lately(self, formulas: Sequence[Expr]) -> np.ndarray:
+        """A few rows through the last frame, so that a slow screen still gets a smooth trail."""
+        motion = self.runs[0]
+        times = np.linspace(max(self._before, motion.t[0]), self.t, 5)[1:]
+        self._before = self.t
+        return motion.at(times, formulas)
+
     def change(self, values: Mapping[Symbol, float]) -> None:
         """New parameter values, which act from the next step. The state moves only if a constraint makes it."""
         self.setup = self.setup.with_values({name: sympy.Rational(value) for name, value in values.items()})
@@ -86,17 +90,3 @@ class Session:
     def step_by(self, stepping: Stepping, ghosts: bool) -> None:
         self.stepping, self.ghosts = stepping, ghosts
         self.place(Placer(self.setup, self.t).settled(self.state))
-
-
-def span_worth_showing(setup: Setup) -> float:
-    """How long it takes for a fair amount to happen, judged by the steps that an adaptive run needs."""
-    span = _USUAL_SPAN
-    for trial in np.geomspace(1e-12, 1e12, 49):
-        try:
-            steps = len(run(setup, trial).t)
-        except MechsymError:
-            return span
-        if steps > _STEPS_WORTH_SHOWING:
-            return float(trial)
-        span = float(trial)
-    return _USUAL_SPAN

@@ -3,7 +3,7 @@
 import textwrap
 import time
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -48,7 +48,7 @@ class Window:
         self._held: list[Expr] = []
         self._grip = np.zeros(2)
         self._carried: deque[tuple[float, np.ndarray]] = deque(maxlen=_THROW_FRAMES)
-        self.screen = Screen(figure.add_axes((0.075, 0.17, 0.585, 0.75)), preview)
+        self.screen = Screen(figure, preview)
         ranges = slider_ranges(setup, problem.ranges, set(self._pointer))
         choices = (session.stepping, session.ghosts, speed * _FRAME)
         self.panel = Panel(figure, setup, ranges, *choices, self._slide, self._step_by)
@@ -78,15 +78,18 @@ class Window:
         canvas.mpl_connect("button_release_event", self._let_go)
 
     def start(self) -> None:
-        self._timer = self.figure.canvas.new_timer(interval=round(500 * _FRAME))
+        self._canvas = self.figure.canvas
+        self._timer = self._canvas.new_timer(interval=round(500 * _FRAME))
         self._last = time.perf_counter()
         self._timer.add_callback(self._on_timer)
-        self.figure.canvas.mpl_connect("close_event", lambda _: self._timer.stop())
+        self._canvas.mpl_connect("close_event", lambda _: self._timer.stop())
         self._timer.start()
 
     def _on_timer(self) -> None:
         before, self._last = self._last, time.perf_counter()
-        self.tick(min(self._last - before, _LONGEST_FRAME))
+        # A closed figure is given a blank canvas, and one more tick may already be on its way.
+        if self.figure.canvas is self._canvas:
+            self.tick(min(self._last - before, _LONGEST_FRAME))
 
     def tick(self, seconds: float = _FRAME) -> None:
         session = self.session
@@ -119,11 +122,13 @@ class Window:
             with self._reporting():
                 self._restart()
             states = [stage.values(row, session.setup) for row in session.rows(stage.formulas)]
-        self.screen.clock.set_text("paused   " * self.paused + stage.clock(session.t, self._span))
+        notes = [*map(str, self.keys.acting.values()), *["paused"] * self.paused]
+        self.screen.clock.set_text("    ".join([*notes, stage.clock(session.t, self._span)]))
+        self.screen.extend_trails(session.lately(stage.positions))
         self.screen.show(states)
 
     def _apply(self) -> None:
-        wanted: Mapping[Symbol, float] = self._chosen | self.keys.values
+        wanted = self._chosen | {name: binding.value for name, binding in self.keys.acting.items()}
         if changed := {name: x for name, x in wanted.items() if x != self.session.setup.floats[name]}:
             self.session.change(changed)
 
