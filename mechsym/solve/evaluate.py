@@ -198,5 +198,5 @@ class _Curve:
         error = 2 * abs(coefficients[-3:]).sum() + 8 * EPSILON * abs(heights).max()
         if error > TOLERANCE * abs(heights).max() + _NEGLIGIBLE:
             return np.empty_like(times), np.zeros(times.shape, bool)
-        values = chebyshev.chebval((times - middle) / radius, coefficients)
+        values = chebyshev.chebval((times - middle) / radius, chebyshev.chebtrim(coefficients, error / 16))
         return values, error <= TOLERANCE * abs(values) + _NEGLIGIBLE

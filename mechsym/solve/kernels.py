@@ -79,6 +79,11 @@ def _log_cosh(x: Any) -> Any:
 
 
 log_cosh = partial(_probed, _log_cosh)
+LESS_ONE = {
+    sympy.exp: partial(_probed, np.expm1),
+    sympy.cos: partial(_probed, lambda x: -2 * np.sin(x / 2) ** 2),
+    sympy.cosh: partial(_probed, lambda x: 2 * np.sinh(x / 2) ** 2),
+}
 
 _SMOOTH = "tan asin acos atan sinh cosh tanh asinh acosh atanh log"
 _JUMPING: dict[Any, Callable[..., Any]] = {

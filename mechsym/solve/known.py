@@ -36,7 +36,7 @@ def known_instead(setup: Setup) -> list[Result]:
     def gather(source: Callable[[Setup], Iterator[Result]]) -> None:
         known.extend(source(setup))
 
-    for source in (_conserved, _quadrature, _series):
+    for source in (_conserved, _quadrature, _period, _series):
         with suppress(OutOfTime, MechsymError):
             within(_SECONDS_EACH, gather, source)
     return known
@@ -45,7 +45,7 @@ def known_instead(setup: Setup) -> list[Result]:
 def period_integral(setup: Setup) -> Result | None:
     """The period as an integral between turning points, where conservation laws leave one coordinate."""
     motion = reduced(setup)
-    found = motion and period_of(motion, setup)
+    found = period_of(motion, setup) if motion else None
     if found and motion and motion.has_values(setup):
         try:
             value(found.form, found.definitions, setup)
@@ -73,6 +73,9 @@ def _quadrature(setup: Setup) -> Iterator[Result]:
     yield Result(
         TIME, time, derivation=separated, dimension=DURATION, meaning="time, until it first turns back"
     )
+
+
+def _period(setup: Setup) -> Iterator[Result]:
     if period := period_integral(setup):
         yield period
 

@@ -21,7 +21,7 @@ from mechsym.solve.evaluate import value, vectorised
 from mechsym.solve.rules.nonlinear.common import ZERO, identical, straight
 from mechsym.solve.tidy import coefficients, shorten
 
-_STEPS_OUT = np.geomspace(1e-12, 1e9, 4000)
+_STEPS_OUT = np.concatenate([np.geomspace(1e-12, 1e-2, 120, endpoint=False), np.geomspace(1e-2, 1e9, 2500)])
 _ZOOMS = 5
 _MOST_DIPS = 20
 
@@ -184,7 +184,8 @@ def _turning_points(motion: Reduced, setup: Setup) -> tuple[Expr | None, Expr | 
     if not motion.has_values(setup):
         return (-x0, x0) if motion.at_rest and _is_one_even_well(motion, setup) else (None, None)
     heights = vectorised([motion.speed_squared], tuple(setup.values.items()), [x])
-    start, ends = value(x0, (), setup), []
+    start = value(x0, (), setup)
+    ends: list[Expr | None] = []
     for way in (-1, 1):
         places = start + way * (abs(start) or 1) * _STEPS_OUT
         bracket = _first_crossing(lambda points: heights(points)[0], places)

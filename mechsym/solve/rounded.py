@@ -87,8 +87,30 @@ class Planner:
     def _plan_chain(self, node: Expr) -> Operation:
         varying, constant = sympy.sift(node.args, self._varies, binary=True)
         together = [node.func(*constant, evaluate=False)] if constant else []
+        if (
+            node.is_Add
+            and constant
+            and len(varying) == 1
+            and (near := self._plan_near_one(*together, *varying))
+        ):
+            return near
         kernel = kernels.add if node.is_Add else kernels.multiply
         return self._apply(lambda *parts: reduce(kernel, parts), *together, *varying)
+
+    def _plan_near_one(self, constant: Expr, term: Expr) -> Operation | None:
+        """1 - e cos E and its like, as (1 - e) - e (cos E - 1), in which nothing cancels."""
+        waves, factors = sympy.sift(sympy.Mul.make_args(term), self._varies, binary=True)
+        if len(waves) > 1 or waves[0].func not in kernels.LESS_ONE:
+            return None
+        [wave], size = waves, sympy.Mul(*factors)
+        rest = sympy.Add(constant, size, evaluate=False)
+        if not abs(self._float(rest)) < abs(self._float(size)) / 8:
+            return None
+        argument = (
+            self._phase(wave.args[0], 2 * sympy.pi) if wave.func is sympy.cos else self.plan(wave.args[0])
+        )
+        less_one, offset, scale = kernels.LESS_ONE[wave.func], self.plan(rest), self.plan(size)
+        return lambda run: kernels.add(run[offset], kernels.multiply(run[scale], less_one(run[argument])))
 
     def _plan_function(self, node: Basic) -> Operation:
         if isinstance(node, sympy.log) and isinstance(node.args[0], sympy.cosh):

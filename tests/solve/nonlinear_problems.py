@@ -166,7 +166,7 @@ NONLINEAR = {
     "pendulum released beyond pi": pendulum(4, 0, "swinging"),
     "pendulum two turns on": pendulum(-13, 1, "swinging"),
     "pendulum going round": pendulum(7, -5, "rotating"),
-    "pendulum creeping backwards": pendulum("2 pi/3", -2, "separatrix"),
+    "pendulum creeping backwards": pendulum("2*pi/3", -2, "separatrix"),
     "inverted pendulum": line("x'' = k sin(x)", {"k": 3}, 0.2, 0, lambda x: 3 * sin(x), "swinging"),
     "ladder angle": line("x'' = -k cos(x)", {"k": 3}, 1, 0.3, lambda x: -3 * cos(x), "swinging"),
     "pendulum in a lorry": line(
@@ -181,6 +181,7 @@ NONLINEAR = {
     "softening spring to the hump": spring(2, -1, 1, "-sqrt(1/2)", "separatrix", 4),
     "softening spring over the hump": spring(2, -1, 0.3, -3, "escaping"),
     "softening spring outside": spring(2, -1, 2, -0.5, "escaping"),
+    "over a single hill": spring(-1.5, -1, -0.5, 1, "escaping"),
     "pure quartic hill": well([0, 0, 0, 1], 1, 0, "escaping"),
     "pure quartic well": well([0, 0, 0, -2], 0, 1, "oscillating"),
     "double well, both": spring(-2, 1, 0.5, -1.5, "both"),

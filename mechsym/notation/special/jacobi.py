@@ -91,8 +91,8 @@ class am(Jacobi):
         return (lag * dn(u, m) + m * sn(u, m) * cn(u, m)) / (2 * m * (1 - m))
 
 
-def _amplitude_slope(u: Expr, m: Expr, argindex: int) -> Expr:
-    return am(u, m, evaluate=False).fdiff(argindex)
+def _amplitude_slope(arguments: tuple[Expr, ...], argindex: int) -> Expr:
+    return am(*arguments, evaluate=False).fdiff(argindex)
 
 
 class sn(Jacobi):
@@ -108,7 +108,7 @@ class sn(Jacobi):
         return found.sn, found.cn * found.dn
 
     def fdiff(self, argindex: int = 1) -> Expr:
-        return cn(*self.args) * _amplitude_slope(*self.args, argindex)
+        return cn(*self.args) * _amplitude_slope(self.args, argindex)
 
 
 class cn(Jacobi):
@@ -123,7 +123,7 @@ class cn(Jacobi):
         return found.cn, -found.sn * found.dn
 
     def fdiff(self, argindex: int = 1) -> Expr:
-        return -sn(*self.args) * _amplitude_slope(*self.args, argindex)
+        return -sn(*self.args) * _amplitude_slope(self.args, argindex)
 
 
 class dn(Jacobi):

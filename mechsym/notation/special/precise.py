@@ -138,15 +138,25 @@ class Round:
         return bool(condition.func(*map(self._holds, condition.args)))
 
     def _integral(self, integrand: Expr, variable: Symbol, low: Expr, high: Expr) -> Number:
-        ends = self(low), self(high)
-        margin = mpmath.ldexp(abs(ends[1] - ends[0]), -mp.prec // 2)
+        """Through x = middle + radius sin φ, which smooths the inverse square root at a turning point."""
+        ends, bits = (self(low), self(high)), mp.prec
+        if not all(map(mpmath.isfinite, ends)):
+            return mpmath.quad(lambda x: self.at(variable, x)(integrand), ends)
+        middle, radius = (ends[0] + ends[1]) / 2, (ends[1] - ends[0]) / 2
 
-        def height(x: Number) -> Number:
-            found = self.at(variable, x)(integrand)
+        def height(quarters: Number) -> Number:
+            with mp.workprec(bits):
+                cosine, sine = mpmath.cospi_sinpi(quarters / 2)
+                found = self.at(variable, middle + radius * sine)(integrand) * cosine
             # The nodes crowd so close to a turning point that the speed there rounds to zero.
-            return 0 if not mpmath.isfinite(found) and min(abs(x - end) for end in ends) < margin else found
+            return 0 if cosine < mpmath.ldexp(1, -bits // 3) and not mpmath.isfinite(found) else found
 
-        return mpmath.quad(height, ends, maxdegree=mp.prec.bit_length() - 3)
+        scale = max(abs(height(mpf(quarters))) for quarters in (-0.71, 0.13, 0.59)) or 1
+        with mp.workprec(bits // 2):
+            area = mpmath.quad(
+                lambda quarters: height(quarters) / scale, [-1, 1], maxdegree=bits.bit_length() - 1
+            )
+        return area * scale * radius * mpmath.pi / 2
 
     def _by_sympy(self, node: Basic) -> Number:
         if node.is_Function:
@@ -185,7 +195,7 @@ class Precise:
         # Starting well beyond the inputs' own length keeps a tiny term from being absorbed in both rounds.
         at = at or {}
         smallest = max([self._input_bits, *(abs(mpmath.mag(number)) for number in at.values() if number)])
-        precision = 64 * ((2 * bits + 3 * smallest) // 64 + 1)
+        precision = 64 * ((2 * bits + 3 * max(smallest, 8)) // 64 + 1)
         rounds = [self._round(formula, precision, at)]
         for doublings in range(1, _ROUNDS):
             coarse, fine = rounds[-1], self._round(formula, precision << doublings, at)

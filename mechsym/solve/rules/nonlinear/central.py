@@ -50,7 +50,9 @@ def along_a_line(work: Working) -> Motion | None:
         )
     radial = Radial(r, dot(r), acceleration, side * (body.x0 - pole), side * body.v0, ZERO, body.v0**2, ZERO)
     path = conic(work, radial) or inverse_cube(work, radial)
-    return path and _finish(work, path, with_velocities(work.block, {body.x: pole + side * path.radius}))
+    if path is None:
+        return None
+    return _finish(work, path, with_velocities(work.block, {body.x: pole + side * path.radius}))
 
 
 def _pole(acceleration: Expr, x: Symbol) -> Expr | None:

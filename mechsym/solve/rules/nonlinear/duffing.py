@@ -67,8 +67,14 @@ def symmetric_well(work: Working) -> Motion | None:
     return work.motion(state, found.regime, period(work, found.period), found.ends)
 
 
+def _never_turns(work: Working, spring: Spring) -> bool:
+    if spring.at_rest:
+        return False
+    return work.sign(-spring.discriminant if work.sign(spring.alpha) > 0 else spring.twice_energy) > 0
+
+
 def _turns_back_outside(work: Working, spring: Spring) -> bool:
-    if not spring.at_rest and work.sign(spring.discriminant) < 0:
+    if _never_turns(work, spring):
         return False
     return work.sign(spring.alpha) <= 0 or work.sign(spring.alpha + spring.beta * spring.y0**2) <= 0
 
@@ -129,10 +135,9 @@ def _homoclinic(work: Working, spring: Spring) -> Found:
 def _softening(work: Working, spring: Spring) -> Found:
     """β < 0: at most a well between two humps."""
     alpha, beta, y0, v0, at_rest = spring
-    level = 1 if at_rest else work.sign(spring.discriminant)
-    if level < 0:
+    if _never_turns(work, spring):
         return _over_the_humps(work, spring)
-    if level == 0:
+    if not at_rest and work.sign(spring.discriminant) == 0:
         hump = work.name("A", signum(work, v0) * work.sqrt(-alpha / beta))
         rate, phase = (
             work.name(("Omega", "nu"), work.sqrt(alpha / 2)),

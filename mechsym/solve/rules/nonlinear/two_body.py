@@ -34,7 +34,9 @@ def two_bodies(work: Working) -> Motion | None:
     pairs, share, shared = _bodies(block, pulls, pairs)
     if not pairs:
         return None
-    places, rates, start = {}, {}, {}
+    places: dict[Symbol, Expr] = {}
+    rates: dict[Symbol, Expr] = {}
+    start = {}
     for (first, second), gap in zip(pairs, gaps, strict=True):
         places |= {
             first: gap,
@@ -90,10 +92,7 @@ def _bodies(block: Block, pulls: Mapping[Symbol, Expr], pairs: Pairs) -> tuple[P
     """The pairs with one body first in each; m₂/(m₁ + m₂); and the uniform field that acts on both."""
     first, second = pairs[0]
     mutual = [pulls[x] - like_terms(pulls[x], *block.rates).get(ONE, ZERO) for x in (first, second)]
-    x = next(name for name in block.rates if pulls[first].has(name))
     share = shorten(mutual[0] / shorten(mutual[0] - mutual[1]))
-    if block.varies(share):
-        share = shorten(pulls[first].diff(x) / shorten(pulls[first].diff(x) - pulls[second].diff(x)))
     if block.varies(share):
         return [], ZERO, []
     ordered, fields = [], []
