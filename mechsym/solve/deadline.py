@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 Value = TypeVar("Value")
 _POLL_SECONDS = 0.05
+_REPEAT_SECONDS = 0.25
 
 
 class OutOfTime(BaseException):
@@ -25,15 +26,20 @@ def within(seconds: float, function: Callable[..., Value], *arguments: Any) -> V
     interrupting = threading.Lock()
 
     def watch() -> None:
-        while not finished.wait(_POLL_SECONDS):
+        # More than once if need be: an exception that lands in a finalizer is swallowed.
+        pause = _POLL_SECONDS
+        while not finished.wait(pause):
             with interrupting:
                 if time.process_time() > limit and not finished.is_set():
                     ctypes.pythonapi.PyThreadState_SetAsyncExc(caller, ctypes.py_object(OutOfTime))
-                    return
+                    pause = _REPEAT_SECONDS
 
-    threading.Thread(target=watch, daemon=True).start()
     try:
-        return function(*arguments)
+        try:
+            threading.Thread(target=watch, daemon=True).start()
+            return function(*arguments)
+        finally:
+            with interrupting:
+                finished.set()
     finally:
-        with interrupting:
-            finished.set()
+        finished.set()  # In case the exception landed in the clause above.

@@ -30,6 +30,7 @@ SUBSTITUTION_TOLERANCE = 1e-9
 STEPPER_TOLERANCE = 1e-7
 _FRACTIONS = np.array([0.13, 0.41, 0.74, 1.0])
 _TIME_SCALES = 4
+_LONGEST_RUN = 1e18
 _FEW_VARIABLES = 8
 
 
@@ -163,13 +164,21 @@ def _compare(
 
 def _against_stepper(states: np.ndarray, times: np.ndarray, size: np.ndarray, setup: Setup) -> None:
     """The stepper sets out from the first column."""
+    stepped = _stepped(states[:, 0], times, setup)
+    allowed = STEPPER_TOLERANCE * size[:, None]
+    if (abs(states - stepped) > allowed).any():
+        # Near an unstable balance, the last digits of the start decide the motion.
+        allowed = allowed + abs(_stepped(states[:, 0] * (1 + 1e-14), times, setup) - stepped)
+    _compare(states, stepped, allowed, setup.model.state, "disagrees with the stepper")
+
+
+def _stepped(start: np.ndarray, times: np.ndarray, setup: Setup) -> np.ndarray:
     from mechsym.numeric.leg import advance
 
-    stepped = [states[:, 0]]
+    states = [start]
     for begin, end in pairwise(times):
-        stepped.append(advance(setup.model, setup.floats, begin, stepped[-1], end).states[-1])
-    allowed = STEPPER_TOLERANCE * size[:, None]
-    _compare(states, np.transpose(stepped), allowed, setup.model.state, "disagrees with the stepper")
+        states.append(advance(setup.model, setup.floats, begin, states[-1], end).states[-1])
+    return np.transpose(states)
 
 
 def _rates_at(states: np.ndarray, setup: Setup) -> np.ndarray:
@@ -191,7 +200,7 @@ def _horizons(
     last = np.inf if motion.ends is None else value(motion.ends, motion.definitions, setup)
     if last <= 0:
         raise _Failed("it holds for no time at all.")
-    return min(_TIME_SCALES * shortest, 0.8 * last), min(_TIME_SCALES * longest, 0.95 * last)
+    return min(_TIME_SCALES * shortest, 0.8 * last, _LONGEST_RUN), min(_TIME_SCALES * longest, 0.95 * last)
 
 
 def _clocks(formulas: Sequence[Expr]) -> set[tuple[Expr, bool]]:

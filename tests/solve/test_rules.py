@@ -184,3 +184,21 @@ def test_drag_along_the_velocity_keeps_the_direction():
     speed = "sqrt(x'^2 + y'^2)"
     found = solved(f"x'' = -k {speed} x'; y'' = -k {speed} y'", {"k": 0.2}, x=(0, 3), y=(0, -4)).at(2)
     assert [found["x"], found["y"]] == pytest.approx([3 * math.log(3), -4 * math.log(3)], rel=1e-12)
+
+
+def test_friction_in_a_plane_ends_when_the_puck_stops():
+    speed = "sqrt(x'^2 + y'^2)"
+    motion = solved(f"x'' = -a x'/{speed}; y'' = -a y'/{speed}", {"a": 1}, x=(0, 3), y=(0, 4))
+    assert motion.at(2)["x"] == pytest.approx(0.6 * (5 * 2 - 2**2 / 2))
+    with pytest.raises(ms.MechsymError):
+        motion.at(6)
+
+
+def test_a_sledge_whose_mass_grows_with_distance_keeps_its_momentum():
+    system = ms.equations("M' = k x'", "M x'' + M' x' = 0").starting({"M": "m", "x": 0, "x'": "v"})
+    assert_formula(system.solve()["x'"], lambda m, k, v, t: v / math.sqrt(1 + 2 * k * v * t / m))
+
+
+def test_a_sech_squared_pulse_and_a_catenary():
+    assert_formula(solved("x'' = a/cosh(t)^2", x=(0, 0))["x"], lambda a, t: a * math.log(math.cosh(t)))
+    assert_formula(solved("x'' = k sqrt(1 + x'^2)", x=(0, 0))["x"], lambda k, t: (math.cosh(k * t) - 1) / k)

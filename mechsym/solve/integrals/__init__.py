@@ -37,6 +37,12 @@ _TABLE: dict[type, Callable[[Expr, Expr], Expr]] = {
     sympy.tanh: lambda u, start: sympy.log(sympy.cosh(u) / sympy.cosh(start)),
     sympy.coth: lambda u, start: sympy.log(sympy.sinh(u) / sympy.sinh(start)),
 }
+_SECANTS: dict[tuple[type, int], Callable[[Expr], Expr]] = {
+    (sympy.cosh, -1): lambda u: sympy.atan(sympy.sinh(u)),
+    (sympy.cosh, -2): sympy.tanh,
+    (sympy.cos, -1): lambda u: sympy.atanh(sympy.sin(u)),
+    (sympy.cos, -2): sympy.tan,
+}
 
 
 def integral(work: Working, expr: Expr) -> Expr:
@@ -68,6 +74,7 @@ def _of_shape(work: Working, shape: Expr) -> Expr:
         of_one_quadratic,
         of_one_exponential,
         of_a_square,
+        _of_a_secant,
         _by_product_to_sum,
         _by_parts,
         _by_sympy,
@@ -109,6 +116,17 @@ def _of_waves(work: Working, shape: Expr) -> Expr | None:
         )
     )
     return collected(total - at_start(total), TIME)
+
+
+def _of_a_secant(work: Working, shape: Expr) -> Expr | None:
+    """Pulses such as 1/cosh² of a line."""
+    base, power = shape.as_base_exp()
+    antiderivative = _SECANTS.get((type(base), power))
+    line = coefficients(base.args[0], TIME, 1) if antiderivative else None
+    if antiderivative is None or line is None or work.is_zero(line[1]):
+        return None
+    note_singularities(work, shape)
+    return (antiderivative(base.args[0]) - antiderivative(line[0])) / line[1]
 
 
 def _by_product_to_sum(work: Working, shape: Expr) -> Expr | None:

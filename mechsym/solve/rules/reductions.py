@@ -10,6 +10,7 @@ from mechsym.notation.symbols import TIME, dot, equation, time_derivative
 from mechsym.solve.integrals import integral
 from mechsym.solve.motion import Motion
 from mechsym.solve.rules.first_order import exponential
+from mechsym.solve.singular import end_at_zero
 from mechsym.solve.tidy import coefficients, collected, factored, like_terms, shorten
 from mechsym.solve.working import Working, equations, rule
 
@@ -99,6 +100,24 @@ def _with_momentum(work: Working, w: Symbol, inertia: Expr) -> Motion:
 
 
 @rule
+def proportional_rates(work: Working) -> Motion | None:
+    """A variable that changes in step with a position, as the mass of a chain does with its length."""
+    block = work.block
+    for x, v in block.velocities.items():
+        for name, rate in block.rates.items():
+            line = coefficients(rate, v, 1) if name not in (x, v) else None
+            if line is None or line[0] != 0 or block.varies(line[1]):
+                continue
+            value = {name: block.start[name] + line[1] * (x - block.start[x])}
+            work.say(name, " changes in proportion to ", x, ".", show=equations(value))
+            found = work.solve(
+                {other: f.xreplace(value) for other, f in block.rates.items() if other != name}
+            )
+            return work.motion({**found.state, name: value[name].xreplace(found.state)}, period=found.period)
+    return None
+
+
+@rule
 def velocity_by_position(work: Working) -> Motion | None:
     """x'' = f(x) x' or f(x) x'², where x'' = x' dx'/dx gives the velocity as a function of position."""
     if work.block.second_order is None:
@@ -137,6 +156,8 @@ def fixed_direction(work: Working) -> Motion | None:
         show=[*equations(state), equation(dot(fraction), rate)],
     )
     found = work.solve({fraction: rate}, {fraction: S.One}, physical=False)
+    if rate.xreplace({fraction: S.Zero}) != 0:
+        end_at_zero(work, found.state[fraction])
     return work.motion({name: formula.xreplace(found.state) for name, formula in state.items()})
 
 

@@ -45,7 +45,11 @@ def power_law(work: Working) -> Motion | None:
         later = (shorten(growth) * TIME) ** (1 / (1 - n))
     else:
         if not n.is_Integer and work.sign(first) < 0:
-            return None
+            whole = n.xreplace(work.block.setup.values)
+            if not whole.is_Integer:
+                return None
+            work.require(equation(n, whole))
+            return work.motion(work.solve({v: size * base**whole}).state)
         bracket = 1 + shorten(growth * first ** (n - 1)) * TIME
         end_at_zero(work, bracket)
         later = first * bracket ** (1 / (1 - n))

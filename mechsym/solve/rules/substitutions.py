@@ -89,15 +89,17 @@ def half_angle(work: Working) -> Motion | None:
 
 
 @rule
-def relativistic(work: Working) -> Motion | None:
-    """v' = f(t) (a - b v²)^(3/2): the momentum v/√(a - b v²) grows as the force bids."""
+def root_of_a_quadratic(work: Working) -> Motion | None:
+    """v' = f(t) (a + b v²)ⁿ for n = 3/2, where the relativistic momentum grows as f bids, and n = 1/2."""
     v, rate, _ = lone_equation(work)
     force, shape = sympy.powsimp(factored(rate)).as_independent(v, as_Add=False)
-    for base, scale in _three_halves(shape, v):
-        a, _, b = coefficients(base, v, 2) or (S.Zero,) * 3
-        if base.has(TIME) or (coefficients(base, v**2, 1) is None and shorten(base - a - b * v**2) != 0):
+    for base, power, scale in _half_powers(shape, v):
+        a, linear, b = coefficients(base, v, 2) or (S.Zero, S.One, S.Zero)
+        if base.has(TIME) or linear != 0 or work.sign(a) <= 0 or work.is_zero(b):
             continue
         w = work.variable(("w", "u"))
+        if power == S.Half:
+            return _by_an_angle(work, v, w, a, b, force * scale)
         momentum = _substituted(work, w, v / sympy.sqrt(base), shorten(a * force * scale))
         formula = momentum * work.sqrt(a) / sympy.sqrt(1 - b * momentum**2)
         note_singularities(work, formula)
@@ -105,10 +107,21 @@ def relativistic(work: Working) -> Motion | None:
     return None
 
 
-def _three_halves(shape: Expr, v: Symbol) -> Iterator[tuple[Expr, Expr]]:
-    """Each Q for which the shape is a constant times Q^(3/2), with that constant."""
+def _by_an_angle(work: Working, v: Symbol, w: Symbol, a: Expr, b: Expr, force: Expr) -> Motion:
+    sign = work.sign(b)
+    wave, inverse = (sympy.sinh, sympy.asinh) if sign > 0 else (sympy.sin, sympy.asin)
+    unit = work.sqrt(sign * a / b)
+    angle = _substituted(work, w, inverse(v / unit), shorten(force * work.sqrt(sign * b)))
+    if sign < 0:
+        for side in (1, -1):
+            end_at_zero(work, angle + side * sympy.pi / 2)
+    return _back(work, v, unit * wave(angle))
+
+
+def _half_powers(shape: Expr, v: Symbol) -> Iterator[tuple[Expr, Expr, Expr]]:
+    """Each Q for which the shape is a constant times Q^(1/2) or Q^(3/2), with that power and constant."""
     for root in sorted(shape.atoms(sympy.Pow), key=sympy.default_sort_key):
-        if root.exp.is_Rational and root.exp.q == 2:
-            scale = factored(shorten(shape / root.base ** sympy.Rational(3, 2)))
+        for power in (S.Half, 3 * S.Half) if root.exp.is_Rational and root.exp.q == 2 else ():
+            scale = factored(shorten(shape / root.base**power))
             if not scale.has(v):
-                yield root.base, scale
+                yield root.base, power, scale
