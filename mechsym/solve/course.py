@@ -5,7 +5,8 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Protocol
+from functools import partial
+from typing import Protocol
 
 import numpy as np
 from sympy import Expr, Le, Ne, Symbol
@@ -26,7 +27,7 @@ from mechsym.solve.joined import joined_cases
 from mechsym.solve.ledger import Ledger
 from mechsym.solve.moments import Stretch, ended_error
 from mechsym.solve.motion import Motion
-from mechsym.solve.regimes import combined, in_each_regime
+from mechsym.solve.regimes import SECONDS_FOR_REGIMES, combined, in_each_regime
 from mechsym.solve.working import needed_definitions
 
 _MOST_KEPT = 8
@@ -153,14 +154,16 @@ class Course:
             return course(setup).when(condition, setup)
         # Naming a symbol in a condition gets it a sample value.
         positive = [Ne(name, 0) if name in setup.unstated else name > 0 for name in setup.missing(condition)]
-        outcomes = [
-            outcome
-            for case in self.cases
-            for outcome in in_each_regime(
-                setup, [*self._bounds(case), *positive], _asking(case, condition, setup)
+        outcomes: list[Moment | str] = []
+        moments: list[Moment] = []
+        began = time.process_time()
+        for case in self.cases:
+            if moments and time.process_time() - began > SECONDS_FOR_REGIMES:
+                break
+            outcomes += in_each_regime(
+                setup, [*self._bounds(case), *positive], partial(case.when, condition, setup)
             )
-        ]
-        moments = [outcome for outcome in outcomes if not isinstance(outcome, str)]
+            moments = [outcome for outcome in outcomes if not isinstance(outcome, str)]
         if not moments:
             why = outcomes[0] if len(set(outcomes)) == 1 else "never happens after t = 0"
             advice = (
@@ -173,10 +176,6 @@ class Course:
         if not self.setup.missing():
             return ()
         return [inline(condition, case.motion.definitions) for condition in case.motion.conditions]
-
-
-def _asking(case: Case, condition: Boolean, setup: Setup) -> Callable[[Setup], Any]:
-    return lambda witness: case.when(condition, setup, witness)
 
 
 def _in_regime(fact: Result, motion: Motion) -> Result:

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count
+from itertools import count, islice
 
 import numpy as np
 import sympy
@@ -166,8 +166,8 @@ class JoinedCase:
             names = chronicle.adopt(stretch.motion.definitions, {**page.names, TIME: clock - page.begins})
             arm = stretch.written(page.stage.pattern.phase.substitute(expr)).xreplace(names)
             is_last = index == len(self._ends) - 1
-            if arms and arms[-1][0] == arm:
-                arms.pop()
+            if arms and _is_same(arm, arms[-1][0], chronicle.ledger):
+                arm = arms.pop()[0]
             arms.append(
                 (
                     arm,
@@ -223,6 +223,16 @@ class JoinedMoment:
         if result.form != in_phase.form.xreplace(self.page.names):
             steps.append(step("That is,", show=[equation(label, result.form)]))
         return replace(result, derivation=sequence(*steps))
+
+
+def _is_same(first: Expr, second: Expr, ledger: Ledger) -> bool:
+    """Whether a joint leaves a formula as it was, as a bounce leaves the horizontal motion."""
+    change = first - second
+    return bool(
+        change.is_polynomial(TIME)
+        and ledger.numbers(change.xreplace({TIME: sympy.pi})) == 0
+        and ledger.tidy(change) == 0
+    )
 
 
 def _ledger(stage: Stage, setup: Setup, more: dict[Symbol, Expr] | None = None) -> Ledger:
@@ -287,8 +297,9 @@ def _stretches(condition: Boolean, itinerary: Itinerary) -> Iterator[tuple[int, 
             if (number > 1 and len(asked) == 1) or stage.numbers(hops.ratio**number) < 1e-12:
                 break
             yield index, stage, *hops.hop(number)
-    if itinerary.repeats_from is not None and condition.has(TIME):
-        yield from _later_cycles(itinerary)
+    if itinerary.repeats_from is not None:
+        # Unless the time itself matters, only the jump that closes the first cycle is new.
+        yield from islice(_later_cycles(itinerary), None if condition.has(TIME) else 1)
 
 
 def _later_cycles(itinerary: Itinerary) -> Iterator[tuple[int, Stage, Stretch, Expr | None]]:

@@ -1,5 +1,6 @@
 """Answers that depend on values not given: finding each regime, and joining them in one Piecewise."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TypeVar
@@ -23,6 +24,8 @@ from mechsym.solve.samples import sample
 from mechsym.solve.tidy import size
 
 MOST_REGIMES = 8
+SECONDS_FOR_REGIMES = 2.5
+"""No further regime is sought after this. An answer's conditions say what it covers."""
 _DRAWS = 2000
 _FEWEST_DRAWS = 40
 _LONGEST_SAMPLED = 200
@@ -35,7 +38,10 @@ def in_each_regime(
 ) -> Iterator[Outcome]:
     """Do the work at sample values, then at values that break the conditions it wrote down, and so on."""
     wanted = [*conditions, *_as_in_books(setup)]
+    began = time.process_time()
     for seed in range(MOST_REGIMES):
+        if seed and time.process_time() - began > SECONDS_FOR_REGIMES:
+            return
         witness = sample(setup, wanted, seed)
         if witness is None:
             return
@@ -55,6 +61,8 @@ def _as_in_books(setup: Setup) -> Iterator[Boolean]:
         *model.force, *(wall.gap for wall in model.walls), *(f.kinetic for f in model.frictions)
     )
     angles = {part.args[0] for part in formulas.atoms(sympy.sin, sympy.cos, sympy.tan)}
+    gaps = (wall.gap.xreplace({**setup.start, TIME: sympy.S.Zero}) for wall in model.walls)
+    yield from (gap >= 0 for gap in gaps if gap.free_symbols and setup.missing(gap))
     for name in setup.missing():
         if name in angles:
             yield name < sympy.pi / 2
