@@ -96,13 +96,13 @@ def _series(setup: Setup) -> Iterator[Result]:
         exact = (d.xreplace(start) / factorial(power) for power, d in enumerate(derivatives))
         terms = _readable(list(takewhile(lambda term: not term.has(*_UNDEFINED), exact)), setup)
         if len(terms) > 1:
-            series = sympy.Add(*(term * TIME**power for power, term in enumerate(terms)))
+            series = sympy.Add(
+                *(term * TIME**power for power, term in enumerate(terms)), sympy.Order(TIME ** len(terms))
+            )
             how = step(
                 "Differentiate the equations repeatedly, and put in the start.", show=[equation(x, series)]
             )
-            yield Result(
-                x, series, derivation=how, meaning=f"series for short times, to order {len(terms) - 1}"
-            )
+            yield Result(x, series, derivation=how, meaning="series for short times")
 
 
 def _readable(terms: list[Expr], setup: Setup) -> list[Expr]:

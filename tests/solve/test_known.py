@@ -59,4 +59,4 @@ def test_a_refusal_offers_the_energy_and_a_series():
     setup = in_a_well("x^6", 1, 0).setup
     known = {result.meaning.split()[0]: result.form for result in known_instead(setup)}
     assert str(known["energy"]) == "x**6 + x'**2/2"
-    assert str(known["series"]) == "15*t**4/2 - 3*t**2 + 1"
+    assert str(known["series"]) == "1 - 3*t**2 + 15*t**4/2 + O(t**5)"

@@ -1,11 +1,13 @@
 """Recognising a central force, along a line, in polar coordinates, or in Cartesian ones of any dimension."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import combinations, permutations
 
 import sympy
 from sympy import Add, Expr, Mul, Symbol, cos, pi, sin
 
+from mechsym.model.steps import sequence
 from mechsym.notation.symbols import TIME, dot, equation
 from mechsym.solve.motion import Block, Motion
 from mechsym.solve.rules.nonlinear.common import (
@@ -52,7 +54,7 @@ def along_a_line(work: Working) -> Motion | None:
     path = conic(work, radial) or inverse_cube(work, radial)
     if path is None:
         return None
-    return _finish(work, path, with_velocities(work.block, {body.x: pole + side * path.radius}))
+    return _finish(work, r, path, with_velocities(work.block, {body.x: pole + side * path.radius}))
 
 
 def _pole(acceleration: Expr, x: Symbol) -> Expr | None:
@@ -105,7 +107,7 @@ def polar(work: Working) -> Motion | None:
         ),
     )
     state = {**with_velocities(block, {r: path.radius}), phi: block.start[phi] + way * path.sweep}
-    return _finish(work, path, state | ({turning: momentum / path.radius**2} if turning.is_Symbol else {}))
+    return _finish(work, r, path, state | ({turning: momentum / path.radius**2} if turning.is_Symbol else {}))
 
 
 def _polar_pair(block: Block) -> tuple[Symbol, Symbol] | None:
@@ -171,7 +173,7 @@ def cartesian(work: Working) -> Motion | None:
         work.say(
             "The unit vector P points to the periapsis, and Q a quarter turn on.", show=work.defining(*names)
         )
-    return _finish(work, path, with_velocities(block, positions))
+    return _finish(work, r, path, with_velocities(block, positions))
 
 
 def _length(work: Working, vector: Sequence[Expr]) -> Expr:
@@ -276,11 +278,16 @@ def _by_parts(work: Working, radial: Radial) -> Path:
     return Path("", inner.state[r], sweep)
 
 
-def _finish(work: Working, path: Path, state: Mapping[Symbol, Expr]) -> Motion:
+def _finish(work: Working, r: Symbol, path: Path, state: Mapping[Symbol, Expr]) -> Motion:
     positions = {
         name: formula.xreplace(path.shorthand)
         for name, formula in state.items()
         if name not in work.block.velocities.values()
     }
     work.say("So the motion is", show=equations(positions))
-    return work.motion(state, path.regime, period(work, path.period), path.ends)
+    motion = work.motion(state, path.regime, period(work, path.period), path.ends)
+    if "orbit" not in motion.facts:
+        return motion
+    # A fact gets a fresh letter, but this one is the distance itself.
+    orbit = replace(motion.facts["orbit"], label=r, derivation=sequence(*motion.steps))
+    return replace(motion, facts={**motion.facts, "orbit": orbit})
