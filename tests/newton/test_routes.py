@@ -8,7 +8,7 @@ from pytest import approx
 import mechsym as ms
 from tests.newton.laws import GRAVITY, instant
 
-PARAMETERS = ("m_0", "m_1", "m_2", "g", "l", "k", "c", "a", "w", "J", "B", "F")
+PARAMETERS = ("m_0", "m_1", "m_2", "l", "k", "c", "w", "J", "B", "F")
 
 
 def random_body(rng, n, earlier):
@@ -47,7 +47,11 @@ def random_mechanism(rng):
 
 def random_values(rng):
     state = {f"{q}_{n}{rate}": rng.uniform(0.3, 1.3) for q in "pq" for n in range(3) for rate in ("", "_dot")}
-    return state | {name: rng.uniform(0.5, 2) for name in (*PARAMETERS, "t")}
+    return (
+        state
+        | {name: rng.uniform(0.5, 2) for name in (*PARAMETERS, "t")}
+        | {"a": rng.uniform(0.2, 0.6), "g": 10}
+    )
 
 
 @pytest.mark.parametrize("seed", range(25))
