@@ -197,4 +197,6 @@ def _read(setup: Setup, find: Any) -> tuple[Sought, list[Result]]:
 
 
 def _named(setup: Setup, words: str) -> Result:
-    return QUANTITIES[words](setup) if words in QUANTITIES else fact(setup, words)
+    found = QUANTITIES[words](setup) if words in QUANTITIES else fact(setup, words)
+    assert found is not None
+    return found

@@ -40,13 +40,13 @@ class Page:
 class Chronicle:
     def __init__(self, itinerary: Itinerary, setup: Setup) -> None:
         self.itinerary = itinerary
-        switched = [
-            holder.active
-            for holder in (*setup.model.walls, *setup.model.resets)
-            if holder.active is not sympy.true
+        switched = [wall.active for wall in setup.model.walls] + [
+            reset.active for reset in setup.model.resets
         ]
         active = [condition if itinerary.witness.holds(condition) else ~condition for condition in switched]
-        self.ledger = Ledger(setup, itinerary.witness.values, conditions=active)
+        self.ledger = Ledger(
+            setup, itinerary.witness.values, conditions=[c for c in active if c.free_symbols]
+        )
         self._pages: list[Page] = []
         self._has_numbers = False
         self._lengths: dict[Symbol, int] = {}

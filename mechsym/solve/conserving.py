@@ -54,7 +54,8 @@ def by_conservation(setup: Setup, expr: Expr, label: Expr, when: Boolean, motion
 
 def _eliminated(zeros: list[Expr], state: Mapping[Symbol, Expr], ledger: Ledger) -> dict[Symbol, Expr]:
     """Each equation gives one variable in terms of those left, by the root that the stepper's state is on."""
-    near, known = Numbers({**ledger.witness, **state}), {}
+    near = Numbers({**ledger.witness, **state})
+    known: dict[Symbol, Expr] = {}
     for zero in zeros:
         zero = zero.xreplace(known)
         options = [

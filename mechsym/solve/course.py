@@ -110,10 +110,8 @@ class SmoothCase:
         if holds_from_start(stretch.on_clock(condition), ledger):
             return "holds from the start, so there is no moment at which it comes true", ledger
         if motion.ends is not None and not setup.missing(ledger.inlined(motion.ends)):
-            return (
-                f"does not happen before the motion ends, at t = {number_text(ledger.numbers(motion.ends))}",
-                ledger,
-            )
+            ends = number_text(ledger.numbers.rounded(motion.ends))
+            return f"does not happen before the motion ends, at t = {ends}", ledger
         return "never happens after t = 0", ledger
 
 
@@ -165,7 +163,7 @@ class Course:
             )
             moments = [outcome for outcome in outcomes if not isinstance(outcome, str)]
         if not moments:
-            why = outcomes[0] if len(set(outcomes)) == 1 else "never happens after t = 0"
+            why = str(outcomes[0]) if len(set(outcomes)) == 1 else "never happens after t = 0"
             advice = (
                 " Check the start values, and the signs in the condition." if why.startswith("never") else ""
             )

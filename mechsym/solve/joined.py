@@ -156,7 +156,8 @@ class JoinedCase:
 
     def formula(self, expr: Expr, label: Expr) -> Result:
         motion, chronicle = self.motion, self.chronicle
-        arms, clock = [], TIME
+        arms: list[tuple[Expr, Boolean]] = []
+        clock = TIME
         for index, ends in enumerate(self._ends):
             page = chronicle.page(index)
             if index == self.itinerary.repeats_from and self._period:
@@ -166,14 +167,10 @@ class JoinedCase:
             names = chronicle.adopt(stretch.motion.definitions, {**page.names, TIME: clock - page.begins})
             arm = stretch.written(page.stage.pattern.phase.substitute(expr)).xreplace(names)
             is_last = index == len(self._ends) - 1
-            if arms and _is_same(arm, arms[-1][0], chronicle.ledger):
+            if arms and index != self.itinerary.repeats_from and _is_same(arm, arms[-1][0], chronicle.ledger):
                 arm = arms.pop()[0]
-            arms.append(
-                (
-                    arm,
-                    sympy.true if is_last and motion.ends is None else sympy.Lt(clock, ends, evaluate=False),
-                )
-            )
+            is_for_ever = is_last and motion.ends is None
+            arms.append((arm, sympy.true if is_for_ever else sympy.Lt(clock, ends, evaluate=False)))
         form = arms[0][0] if arms[0][1] is sympy.true else sympy.Piecewise(*arms, evaluate=False)
         result = chronicle.ledger.result(label, form, sequence(*motion.steps))
         limit = [] if motion.ends is None else [arms[-1][1]]
@@ -243,6 +240,7 @@ def _ledger(stage: Stage, setup: Setup, more: dict[Symbol, Expr] | None = None) 
 
 def _first_moment(condition: Boolean, chronicle: Chronicle) -> JoinedMoment | None:
     held = None
+    moment: Moment | None
     for number, (index, stage, stretch, ends) in enumerate(_stretches(condition, chronicle.itinerary)):
         if number >= MOST_SEARCHED:
             raise BeyondSearch(f"in the first {number} phases, up to t = {number_text(stage.begins)}")
@@ -294,7 +292,7 @@ def _stretches(condition: Boolean, itinerary: Itinerary) -> Iterator[tuple[int, 
             continue
         for number in count():
             # One variable takes no value in a later hop that it did not take in the first two.
-            if (number > 1 and len(asked) == 1) or stage.numbers(hops.ratio**number) < 1e-12:
+            if (number > 1 and len(asked) == 1) or stage.numbers.rounded(hops.ratio**number) < 1e-12:
                 break
             yield index, stage, *hops.hop(number)
     if itinerary.repeats_from is not None:

@@ -110,8 +110,7 @@ def _in_first_phase(setup: Setup, expr: Expr, label: Expr, at_start: bool) -> Re
         ledger, start = Ledger(setup, witness.values), {**setup.start, TIME: S.Zero}
         model, formula, steps = setup.model, expr, []
         if not model.is_smooth and (not at_start or expr.has(*model.accelerations, *model.reactions)):
-            state = [float(ledger.numbers.rounded(value)) for value in setup.start.values()]
-            transition = Phases(witness).begin(0.0, state)
+            transition = Phases(witness).begin(0.0, ledger.numbers.array(setup.start.values()))
             phase, start = transition.phase, {**after_jumps(setup.start, transition), TIME: S.Zero}
             model, formula = phase.model, phase.substitute(expr)
             note_why_it_begins(phase, start, ledger)

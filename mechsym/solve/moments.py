@@ -109,8 +109,9 @@ def fixed_by(condition: Boolean, model: Model) -> dict[Symbol, Expr]:
     named = condition.free_symbols & model.variables
     if not isinstance(condition, Relational) or len(named) != 1 or not named <= set(model.state):
         return {}
-    line = coefficients(condition.lhs - condition.rhs, *named, 1)
-    return {named.pop(): -line[0] / line[1]} if line and line[1] != 0 else {}
+    [name] = named
+    line = coefficients(condition.lhs - condition.rhs, name, 1)
+    return {name: -line[0] / line[1]} if line and line[1] != 0 else {}
 
 
 @dataclass(frozen=True)

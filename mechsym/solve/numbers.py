@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 
 import mpmath
+import numpy as np
 import sympy
 from sympy import Basic, Expr, Symbol
 from sympy.core.logic import fuzzy_and, fuzzy_not, fuzzy_or
@@ -53,6 +54,9 @@ class Numbers:
         if value is None:
             return sympy.nan
         return sympy.Float(value, precision=_KEPT_BITS) if value else sympy.S.Zero
+
+    def array(self, formulas: Iterable[Expr]) -> np.ndarray:
+        return np.array([float(self.rounded(formula)) for formula in formulas])
 
     def sign(self, expr: Expr) -> int | None:
         value = self(expr)

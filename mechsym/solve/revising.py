@@ -129,7 +129,8 @@ def settled(result: Result, setup: Setup) -> Result:
     """With the arm of a Piecewise chosen, where the values choose one."""
     if not isinstance(result.form, sympy.Piecewise):
         return result
-    numbers, passed = Numbers(setup.values, result.definitions), []
+    numbers = Numbers(setup.values, result.definitions)
+    passed: list[Boolean] = []
     for arm, condition in result.form.args:
         holds = numbers.holds(condition)
         if holds is None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from sympy import Expr, Symbol
@@ -50,12 +51,13 @@ def output_names(setup: Setup) -> dict[str, Symbol]:
 def in_symbols(source: Any, names: Mapping[str, Symbol], setup: Setup) -> Any:
     """Text with each of these names in words replaced by its symbol. The system's own symbols win."""
     own = {name.name for name in setup.symbols}
+
+    def written(name: Symbol, found: re.Match[str]) -> str:
+        return found[0] if found[0] in own else f" {name.name} "
+
     for words in sorted(names, key=len, reverse=True) if isinstance(source, str) else ():
         pattern = r"(?<![\w'])(the\s+)?" + r"[\s_-]+".join(map(re.escape, words.split())) + r"(?![\w'])"
-        symbol = f" {names[words].name} "
-        source = re.sub(
-            pattern, lambda found, new=symbol: found[0] if found[0] in own else new, source, flags=re.I
-        )
+        source = re.sub(pattern, partial(written, names[words]), source, flags=re.I)
     return source.strip() if isinstance(source, str) else source
 
 

@@ -52,4 +52,4 @@ def _of_stretch(stretch: Stretch, numbers: Numbers) -> float:
 
 def _roots(formula: Expr, numbers: Numbers) -> np.ndarray:
     polynomial = formula.as_poly(TIME)
-    return np.roots([float(numbers.rounded(term)) for term in polynomial.all_coeffs()] if polynomial else [])
+    return np.roots(numbers.array(polynomial.all_coeffs()) if polynomial else [])

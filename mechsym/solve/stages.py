@@ -65,8 +65,7 @@ class Itinerary:
         self._clock = fresh("t_b", setup.symbols)
         self._patterns: dict[object, list[Pattern]] = setup.memo.setdefault(Pattern, {})
         self._is_complete = False
-        start = [float(Numbers(witness.values).rounded(setup.start[name])) for name in setup.model.state]
-        transition = self._phases.begin(0.0, start)
+        transition = self._phases.begin(0.0, Numbers(witness.values).array(setup.start.values()))
         entry = after_jumps(setup.start, transition)
         self.stages = [self._stage(transition, entry, entry, S.Zero, witness.values)]
 
@@ -137,7 +136,7 @@ class Itinerary:
     ) -> tuple[Transition, Mapping[Symbol, Expr], Mapping[Symbol, Expr], Mapping[Symbol, Expr]]:
         pattern, time = last.pattern, float(last.ends)
         assert pattern.final is not None
-        final = [float(last.numbers.rounded(formula)) for formula in pattern.final.values()]
+        final = last.numbers.array(pattern.final.values())
         if pattern.guard is None:
             transition = self._phases.begin(time, final)
         else:

@@ -107,7 +107,8 @@ def _polynomial(expr: Expr, ledger: Ledger) -> list[Crossing | None] | None:
         ledger.is_positive(-c)
         return []
     if not ledger.is_positive(c):
-        if ledger.numbers.sign(c) < 0 and ledger.numbers.sign(b) >= 0:  # type: ignore[operator]
+        # The larger root is the launch itself if c = 0, unless b < 0.
+        if ledger.numbers.sign(c):
             ledger.is_positive(-c)
         which, why = 1, "only one root is positive"
     elif ledger.is_positive(-b) and not ledger.is_positive(-discriminant):
@@ -131,16 +132,9 @@ def _real_roots(expr: Expr, unknown: Expr, ledger: Ledger) -> list[Expr] | None:
     if not powers or not all(base == unknown and power.is_Integer for base, power in powers):
         return None
     stride = sympy.igcd(0, *(power for _, power in powers))
-    terms = _trimmed(
-        coefficients(
-            sympy.expand(expr).xreplace({unknown**k: unknown ** (k // stride) for _, k in powers})
-            if stride > 1
-            else expr,
-            unknown,
-            2,
-        ),
-        ledger,
-    )
+    if stride > 1:
+        expr = sympy.expand(expr).xreplace({unknown**k: unknown ** (k // stride) for _, k in powers})
+    terms = _trimmed(coefficients(expr, unknown, 2), ledger)
     if terms is None:
         return None
     roots = [-terms[0] / terms[1]] if len(terms) == 2 else []
@@ -227,7 +221,7 @@ def _next_angles(angle: Expr, solutions: list[Expr], period: Expr, ledger: Ledge
             whole = int(mpmath.nint(turns))
             whole += ledger.numbers.sign(side * (start - solution) - whole * period) != -1
             nearest = solution + side * whole * period
-            ahead[nearest] = ledger.numbers(side * nearest)
+            ahead[nearest] = ledger.numbers.rounded(side * nearest)
         first, *later = sorted(ahead, key=ahead.__getitem__)
         for other in later:
             ledger.is_positive(side * (first - other))
@@ -368,11 +362,7 @@ def _lambert(terms: Waves, ledger: Ledger) -> list[Crossing | None] | None:
         branches = [] if ledger.is_positive(-1 - sympy.E * scale * exp(start)) else [0, -1]
     argument, found = scale * exp(start), []
     for branch in branches:
-        w = (
-            sympy.LambertW(argument, branch, evaluate=False)
-            if branch
-            else sympy.LambertW(argument, evaluate=False)
-        )
+        w = sympy.LambertW(*((argument, branch) if branch else (argument,)), evaluate=False)
         time, unknown = (start - w) / k, start - k * TIME
         if scale == start or ledger.is_positive(time):
             shape = equation(Mul(unknown, exp(unknown), evaluate=False), argument)

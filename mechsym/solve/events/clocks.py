@@ -37,12 +37,12 @@ def other_clock(expr: Expr, ledger: Ledger) -> Clock | None:
             if others or not (line := coefficients(function.args[0], TIME, 1)):
                 raise Unsolved
             if function.func in (am, sn, cn, dn) and expr.has(1 / dn(*function.args)):
-                return _amplitude_ahead(function, *line, ledger)
-            return make(function, *line, ledger)
+                return _amplitude_ahead(function, line[0], line[1], ledger)
+            return make(function, line[0], line[1], ledger)
     logarithms = [part for part in expr.atoms(sympy.log) if part.has(TIME)]
     if len(logarithms) == 1 and expr.xreplace({logarithms[0]: sympy.Dummy()}).has(TIME):
         line = coefficients(logarithms[0].args[0], TIME, 1)
-        return _logarithm(logarithms[0], *line, ledger) if line else None
+        return _logarithm(logarithms[0], line[0], line[1], ledger) if line else None
     return None
 
 

@@ -89,5 +89,5 @@ class Enclosure:
         if node.func not in _MONOTONIC:
             return _ANYTHING
         ends = [sympy.Float(mpmath.mpf(end)) for end in (inner.a, inner.b)]
-        values = [self._numbers(node.func(end, *node.args[1:], evaluate=False)) for end in ends]
-        return _ANYTHING if None in values else iv.mpf(sorted(values)) * _SLACK
+        low, high = (self._numbers(node.func(end, *node.args[1:], evaluate=False)) for end in ends)
+        return _ANYTHING if low is None or high is None else iv.mpf(sorted([low, high])) * _SLACK

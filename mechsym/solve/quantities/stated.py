@@ -10,7 +10,7 @@ from mechsym.errors import MechsymError, NoClosedForm
 from mechsym.model.result import Result
 from mechsym.model.setup import Setup
 from mechsym.notation.symbols import TIME
-from mechsym.solve.course import course
+from mechsym.solve.course import course, likely_course
 from mechsym.solve.revising import concluded
 from mechsym.solve.sought import spelling
 from mechsym.solve.tidy import shorten
@@ -34,7 +34,7 @@ def energy(setup: Setup) -> Result:
 def fact_names(setup: Setup) -> dict[str, str]:
     """What the rules found on the way to the closed form, by its plain spelling."""
     try:
-        return {spelling(name): name for case in course(setup).cases for name in case.motion.facts}
+        return {spelling(name): name for case in likely_course(setup).cases for name in case.motion.facts}
     except NoClosedForm:
         return {}
 
