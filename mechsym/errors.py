@@ -28,13 +28,20 @@ class NoEvent(MechsymError):
     """The motion never meets the condition."""
 
 
+def nearest(name: str, known: Iterable[str]) -> str | None:
+    """The known name that `name` is likeliest a slip for: two letters swapped, or else the most alike."""
+    folded = {candidate.lower().replace("_", ""): candidate for candidate in sorted(known)}
+    typed = name.lower().replace("_", "")
+    shuffled = [candidate for candidate in folded if sorted(candidate) == sorted(typed)]
+    alike = get_close_matches(typed, shuffled or folded, n=1, cutoff=0 if shuffled else 0.5)
+    return folded[alike[0]] if alike else None
+
+
 def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence for the end of a message: the nearest known name, or else the known names."""
     names = sorted(known)
-    folded = {candidate.lower().replace("_", ""): candidate for candidate in names}
-    nearest = get_close_matches(name.lower().replace("_", ""), folded, n=1, cutoff=0.5)
-    if nearest:
-        return f"Did you mean {folded[nearest[0]]}?"
+    if guess := nearest(name, names):
+        return f"Did you mean {guess}?"
     if not names:
         return "There are none to choose from."
     return f"Choose from: {', '.join(names[:30])}{', …' if len(names) > 30 else ''}."

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Collection
-from difflib import get_close_matches
 from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
 from lark import Token, Tree
 
-from mechsym.errors import MechsymError
+from mechsym.errors import MechsymError, nearest
 from mechsym.notation.algebra import MOST_DIGITS, Algebra
 from mechsym.notation.grammar import DEEPEST_NESTING, FROM_SUPERSCRIPT, NotationError, refusal, span
 from mechsym.notation.names import is_word
@@ -132,8 +131,8 @@ class Evaluation:
         if name.value in self.variables:
             return
         if is_word(name.value) and name.value.isalpha() and len(name) > 2:
-            nearest = get_close_matches(name.value.lower(), self.algebra.functions, n=1, cutoff=0.6)
-            guess = f"{nearest[0]}({inside})" if nearest else "a function that mechsym does not have"
+            meant = nearest(name.value, self.algebra.functions)
+            guess = f"{meant}({inside})" if meant else "a function that mechsym does not have"
             raise refusal(
                 self.text, *span(name), f"{name}({inside}) could be {guess}, or the product {product}."
             )

@@ -115,6 +115,7 @@ def _term_rank(term: Expr) -> tuple:
     functions = sorted(-_FUNCTIONS.get(type(factor).__name__, 0) for factor in factors if factor.is_Function)
     ranks = sorted((_symbol_rank(name.name) for name in names), reverse=True)
     return (
+        term.is_Order,
         -derivative,
         float(degree) if degree == -1 or sympy.S(degree).is_Number else 0,
         is_negative(term),
