@@ -9,6 +9,7 @@ from benchmarks.measure import Row
 AREAS = (
     "starting",
     "deriving",
+    "bodies",
     "solving",
     "evaluation",
     "asking",

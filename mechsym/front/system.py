@@ -203,6 +203,12 @@ class System(Memoised, Displayed):
 
         return convergence(self.setup, method, until, dt)
 
+    def play(self, until: Any = None, **options: Any) -> Any:
+        """Open the live view. Options: method, dt, speed, ghosts, sliders, figure."""
+        from mechsym.front.playing import play
+
+        return play(self, until, **options)
+
     def validate(
         self,
         source: Any,
