@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from mechsym.errors import MechsymError
 from mechsym.front.trajectory import simulate
 from mechsym.model.binding import by_name
+from mechsym.numeric.failures import Breakdown
 from mechsym.numeric.methods import method_named
 from mechsym.numeric.options import duration, read_stepping, read_until
 
@@ -48,7 +49,11 @@ def play(
     setup.require("The live view")
     if until is None:
         until = first_span(setup) if problem.until is None else problem.until
-    goal, preview = read_until(setup, until, None), simulate(setup, until)
+    goal = read_until(setup, until, None)
+    try:
+        preview = simulate(setup, until)
+    except Breakdown as end:
+        preview = simulate(setup, 0.95 * end.t)
     pace = usual_speed(preview.span[1]) if speed is None else duration(setup, speed, "speed")
     needs_step = dt is None and method_named(method).estimate is None
     stepping = read_stepping(goal, method, pace / 60 if needs_step else dt)

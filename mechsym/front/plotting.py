@@ -104,8 +104,9 @@ def _plot(
     track: Track, names: Any, kind: str | None, against: Any, place: Any, style: dict[str, Any]
 ) -> Axes:
     from mechsym.plots import graphs, paths
-    from mechsym.plots.curves import Plotted
+    from mechsym.plots.curves import Plotted, line_style
 
+    style = line_style(style)
     quantities = [Plotted.named(track.setup, name) for name in names]
     across = Plotted.named(track.setup, TIME.name if against is None else against)
     if across.expr != TIME:
@@ -155,10 +156,15 @@ def plot_sweep(
     first = max(swept, key=lambda name: np.unique(swept[name]).size) if against is None else against
     if (first := parse.name(first).name) not in swept:
         raise MechsymError(f"{first} was not swept. {suggestion(first, swept)}")
+
+    def quantity(name: Any, moment: str) -> Plotted:
+        found = Plotted.named(setup, name)
+        return replace(found, meaning=moment) if found.expr in (TIME, *setup.model.state) else found
+
     inputs = [
-        studies.Column(Plotted.named(setup, name), swept[name]) for name in sorted(swept, key=first.__ne__)
+        studies.Column(quantity(name, "starting"), swept[name]) for name in sorted(swept, key=first.__ne__)
     ]
-    results = [Plotted.named(setup, name) for name in names or [_most_telling(sweep)]]
+    results = [quantity(name, "final") for name in names or [_most_telling(sweep)]]
     ends = [studies.Column(result, sweep[result.expr]) for result in results]
     return _drawn(lambda place: studies.sweep(inputs, ends, kind, place, style), ax, save)
 
@@ -175,7 +181,10 @@ def _most_telling(sweep: Sweep) -> str:
 def plot_convergence(study: Convergence, ax: Any = None, save: File = None, **style: Any) -> Axes:
     """Error against step size. Several studies may share one `ax`."""
     from mechsym.plots import studies
+    from mechsym.plots.curves import line_style
 
     name = study.method.name + ("" if np.isnan(study.order) else f", slope {study.order:.2f}")
-    draw = partial(studies.convergence, study.dt, study.errors, name, study.time_unit, style=style)
+    draw = partial(
+        studies.convergence, study.dt, study.errors, name, study.time_unit, style=line_style(style)
+    )
     return _drawn(draw, ax, save)

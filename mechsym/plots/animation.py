@@ -120,7 +120,7 @@ class Animation:
             append_images=rest,
             duration=self._milliseconds,
             loop=0,
-            optimize=False,
+            optimize=True,
         )
         return file.getvalue()
 

@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from matplotlib.axes import Axes
+from matplotlib.cbook import normalize_kwargs
+from matplotlib.lines import Line2D
 from matplotlib.mathtext import MathTextParser
 from matplotlib.ticker import ScalarFormatter
 from sympy import Expr
 
+from mechsym.errors import MechsymError, suggestion
 from mechsym.model.setup import Setup
 from mechsym.notation.printing import latex, text
 from mechsym.plots.schematic import turned
@@ -67,6 +70,14 @@ def shared_label(quantities: Sequence[Plotted]) -> str:
         joint, shown = (", ", names) if len(names) <= _MOST_NAMED else (" … ", (names[0], names[-1]))
         groups.append(with_unit(joint.join(map(typeset, shown)), unit))
     return ", ".join(groups)
+
+
+def line_style(options: dict[str, Any]) -> dict[str, Any]:
+    """Under their full names, so that `lw` overrides a `linewidth` of ours."""
+    known = [name.removeprefix("set_") for name in dir(Line2D) if name.startswith("set_")]
+    for name in options.keys() - known:
+        raise MechsymError(f"A plot has no option {name}. {suggestion(name, known)}")
+    return normalize_kwargs(options, Line2D)
 
 
 def book_axes(ax: Axes, across: str, up: str) -> None:

@@ -46,9 +46,9 @@ def against_time(track: Track, quantities: Sequence[Plotted], place: Any, style:
     t, table = track.curve([quantity.expr for quantity in quantities])
     ax = axes_on(place)
     for quantity, column in zip(quantities, table.T, strict=True):
-        own = quantity.label if len(quantities) <= 10 else None
-        label = style.get("label", own) if len(quantities) == 1 or "label" not in style else None
-        label = label or (own and f"{own}, {style['label']}")
+        label = style.get("label", quantity.label)
+        if "label" in style and len(quantities) > 1:
+            label = f"{quantity.label}, {label}"
         ax.plot(*envelope(t, column), **{**marked(track, len(t), style), "label": label})
     legend(ax, "label" in style)
     _level_out(ax)
@@ -131,7 +131,7 @@ def compared(stepped: Track, exact: Track, quantities: Sequence[Plotted], place:
         label = stepped.name if len(quantities) == 1 else f"{typeset(quantity.name)}, {stepped.name}"
         if not stepped.is_polygon and "marker" in look:
             look["linestyle"] = "none"
-        ax.plot(*envelope(t, table[:, index]), label=style.get("label", label)).pop().set(**look | style)
+        ax.plot(*envelope(t, table[:, index]), **{"label": label, **look, **style})
     legend(ax)
     return _time_axes(ax, exact.setup, shared_label(quantities))
 

@@ -95,6 +95,7 @@ def _space_axes(ax: Any, labels: Sequence[str]) -> None:
     """To scale, but that a very short side is stretched to make room for its numbers."""
     for axis, label in zip((ax.xaxis, ax.yaxis, ax.zaxis), labels, strict=True):
         axis.set_label_text(label, math_fontfamily="cm")
+        axis.labelpad = 9
         axis.pane.set_visible(False)
     sides = np.ptp([ax.get_xlim(), ax.get_ylim(), ax.get_zlim()], axis=1)
     for letter, side in zip("xyz", sides, strict=True):

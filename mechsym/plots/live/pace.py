@@ -10,6 +10,7 @@ _USUAL_SPAN = 10.0
 _REAL_TIME = (1.5, 30)
 """A motion that lasts this many seconds is shown at its own pace."""
 _TURNS = 8
+_MANY_STEPS = 300
 _SAMPLES = 100
 
 
@@ -22,10 +23,11 @@ def first_span(setup: Setup) -> float:
     """The time to swing a few times, to settle, or to run away; or the last before the motion breaks down."""
     for span in 2.0 ** np.arange(-40, 41):
         try:
-            states = run(setup, span).at(np.linspace(0, span, _SAMPLES))
+            motion = run(setup, span)
         except MechsymError:
             return float(span / 2)
-        if _is_eventful(states, len(setup.model.positions)):
+        states = motion.at(np.linspace(0, span, _SAMPLES))
+        if len(motion.t) > _MANY_STEPS or _is_eventful(states, len(setup.model.positions)):
             return float(span)
     return _USUAL_SPAN
 
