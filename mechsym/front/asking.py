@@ -10,7 +10,17 @@ from mechsym.errors import NoClosedForm
 from mechsym.front.answer import Answer
 from mechsym.model.question import Question
 from mechsym.model.setup import Setup
+from mechsym.notation.display import Line, line
 from mechsym.solve.ask import answer
+
+
+class _Known(Answer):
+    """Offered unasked, so it says what it is."""
+
+    def lines(self) -> Iterator[Line]:
+        first, *rest = super().lines()
+        yield line(f"{self.result.meaning}: " if self.result.meaning else "", *first.words)
+        yield from rest
 
 
 @contextmanager
@@ -22,7 +32,7 @@ def offering_what_is_known(setup: Setup) -> Iterator[None]:
         from mechsym.solve.known import known_instead
 
         known = [
-            Answer(result, setup, at_start=result in setup.memo.get(conserved, {}).values())
+            _Known(result, setup, at_start=result in setup.memo.get(conserved, {}).values())
             for result in known_instead(setup)
         ]
         raise NoClosedForm(refusal.reason, known) from None

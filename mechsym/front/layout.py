@@ -7,13 +7,15 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import sympy
-from sympy import Basic, Expr
+from sympy import Basic, Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
 from mechsym.model.result import Result, inline
 from mechsym.notation.dimension import NUMBER, Dimension
 from mechsym.notation.display import Line, line
 from mechsym.notation.printing import Chain, Measure, number_text
+from mechsym.notation.special.kepler import Anomaly
+from mechsym.notation.symbols import TIME, fresh
 from mechsym.solve.regimes import is_evident, worth_stating
 from mechsym.solve.revising import dimension_in
 from mechsym.solve.working import needed_definitions
@@ -27,17 +29,30 @@ MOST_ARMS = 8
 def lines_of(answers: Sequence[Answer], indent: int = 0) -> Iterator[Line]:
     names: dict[Basic, list[Any]] = {}
     conditions: dict[Basic, None] = {}
+    letters = _anomaly_letters(answers)
     for answer in answers:
         result, provisos = answer.result, _open_conditions(answer)
-        formulas = list(_formula_lines(answer, result.form, provisos, indent))
+        formulas = list(_formula_lines(answer, result.form.xreplace(letters), provisos, indent))
         yield from formulas
         parts = [part for each in formulas for word in each.words for part in _parts(word)]
-        names |= _glossary(answer, [*parts, *provisos])
+        anomalies = [anomaly for anomaly in letters if result.form.has(anomaly)]
+        names |= {anomaly: [_shown(answer, anomaly.defining(letters[anomaly]))] for anomaly in anomalies}
+        names |= _glossary(answer, [*parts, *anomalies, *provisos])
         conditions |= dict.fromkeys(_shown(answer, condition) for condition in provisos)
     for number, words in enumerate(names.values()):
         yield line("and " if number else "where ", *words, indent=indent + 1)
     if conditions:
         yield line("if ", *_listed(list(conditions)), indent=indent + 1)
+
+
+def _anomaly_letters(answers: Sequence[Answer]) -> dict[Anomaly, Symbol]:
+    """A book writes E, and states Kepler's equation once."""
+    taken = {name for each in answers for name in (*each.setup.symbols, *dict(each.result.definitions))}
+    found = {anomaly for each in answers for anomaly in each.result.form.atoms(Anomaly) if anomaly.has(TIME)}
+    letters: dict[Anomaly, Symbol] = {}
+    for anomaly in sorted(found, key=sympy.default_sort_key):
+        letters[anomaly] = fresh(anomaly.letters, {*taken, *letters.values()})
+    return letters
 
 
 def _parts(word: Any) -> list[Basic]:

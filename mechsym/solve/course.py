@@ -28,6 +28,7 @@ from mechsym.solve.ledger import Ledger
 from mechsym.solve.moments import Stretch, ended_error
 from mechsym.solve.motion import Motion
 from mechsym.solve.regimes import SECONDS_FOR_REGIMES, combined, in_each_regime
+from mechsym.solve.standard import confined
 from mechsym.solve.working import needed_definitions
 
 _MOST_KEPT = 8
@@ -234,6 +235,7 @@ def likely_course(setup: Setup) -> Course:
 
 def _solved(setup: Setup) -> tuple[Case, ...] | str:
     """The cases, or the reason why there are none."""
+    setup = confined(setup)
     try:
         if setup.model.is_smooth:
             return tuple(SmoothCase(motion, setup) for motion in motions(setup))

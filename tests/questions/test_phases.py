@@ -91,3 +91,9 @@ def test_bounces_with_drag_have_no_series_but_still_follow_the_stepper():
     solution = ball.given(g=9.81, k=0.3).solve()
     assert solution.difference(3) < 1e-9
     assert float(solution["y"].subs(t=1.4)) == pytest.approx(solution.at(1.4)["y"])
+
+
+def test_a_square_wave_force_switches_at_every_half_period():
+    driven = ms.equations("x'' + x = sign(sin(2 t))").starting({"x": 0, "x'": 0}).solve()
+    kicks = [(0, 1), *((n * math.pi / 2, 2 * (-1) ** n) for n in range(1, 8))]
+    assert driven.at(12)["x"] == pytest.approx(sum(size * (1 - math.cos(12 - time)) for time, size in kicks))

@@ -27,6 +27,7 @@ from mechsym.solve.numbers import Numbers
 MOST_WINDOWS = 500
 NEGLIGIBLE = 1e-28
 """A fraction of a formula's size that only the rounding of long numbers leaves."""
+_NUDGE = sympy.Rational(1, 10**24)
 _DEGREE = 40
 _NODES = chebyshev.chebpts2(_DEGREE + 1)
 _TO_SERIES = np.linalg.inv(chebyshev.chebvander(_NODES, _DEGREE))
@@ -140,12 +141,15 @@ def is_negligible(expr: Expr, numbers: Numbers) -> bool:
     value = numbers(expr)
     if not value:
         return value is not None
-    if expr.is_Mul:
-        return any(is_negligible(factor, numbers) for factor in expr.args)
-    rounded = any(number.is_Float for number in numbers.meanings.values())
-    return rounded and abs(value) <= NEGLIGIBLE * max(
-        abs(numbers(term) or 0) for term in sympy.Add.make_args(expr)
-    )
+    rounded = [name for name, number in numbers.meanings.items() if number.is_Float]
+    if not rounded or abs(value) > 1e-10:
+        return False
+    # Rounding is all that it is, if a nudge in the last digits changes it by far more than its size.
+    nudged = {
+        name: numbers.meanings[name] * (1 + _NUDGE / sympy.prime(n)) for n, name in enumerate(rounded, 1)
+    }
+    other = Numbers({**numbers.meanings, **nudged})(expr)
+    return other is not None and abs(other) > 1e6 * abs(value)
 
 
 def launched(expr: Expr, numbers: Numbers) -> Expr:
