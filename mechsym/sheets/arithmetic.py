@@ -10,7 +10,6 @@ from sympy import Basic, Expr, Symbol
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from mechsym.model.dimensions import dimension_of
-from mechsym.notation.dimension import Dimension
 from mechsym.sheets import breaking
 from mechsym.sheets.amounts import amsmath
 from mechsym.sheets.document import Amount, Display, Math, Text, slot
@@ -18,7 +17,7 @@ from mechsym.sheets.formulas import tex, with_slots
 from mechsym.sheets.instances import Instance
 from mechsym.sheets.posed import Posed
 from mechsym.sheets.prose import listed
-from mechsym.sheets.quantities import as_given, in_degrees, in_si, measured
+from mechsym.sheets.quantities import as_given, in_degrees, in_si, measured, si_unit
 from mechsym.sheets.widths import width
 
 _SPARE_DIGITS = 2
@@ -59,9 +58,9 @@ def lines(
     """Each named constant in turn, and then the result. The `known` ones were worked out in an earlier part."""
     amounts = {name: _substituted(instance, name, digits) for name in instance.posed.inputs}
     *constants, (label, form, _, _) = _plan(instance.posed, known)
-    for name, meaning, in_full, dimension in constants:
+    for name, meaning, in_full, unit in constants:
         if (value := instance.number(in_full)) is not None:
-            amounts[name] = measured(value, dimension, digits + _SPARE_DIGITS)
+            amounts[name] = measured(value, unit, digits + _SPARE_DIGITS)
             yield _line(
                 name,
                 name if name in known else meaning,
@@ -77,7 +76,7 @@ class _Line(NamedTuple):
     formula: Expr
     in_full: Expr
     """Without the names that only the arithmetic uses."""
-    dimension: Dimension | None
+    unit: str
 
 
 @lru_cache(256)
@@ -95,7 +94,7 @@ def _plan(posed: Posed, known: frozenset[Symbol]) -> list[_Line]:
         for label, formula in (*new, (name, short)):
             if dimension := dimension_of(formula, dimensions) if dimensions else None:
                 dimensions[label] = dimension
-            plan.append(_Line(label, formula, formula.xreplace(pieces), dimension))
+            plan.append(_Line(label, formula, formula.xreplace(pieces), si_unit(dimension)))
             pieces |= {label: plan[-1].in_full} if label != name else {}
     needed = set(plan[-1].formula.free_symbols)
     for line in reversed(plan[:-1]):

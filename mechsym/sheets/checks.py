@@ -14,7 +14,6 @@ from sympy.logic.boolalg import Boolean
 
 from mechsym.errors import MechsymError
 from mechsym.notation import parse
-from mechsym.notation.dimension import DURATION
 from mechsym.notation.symbols import TIME
 from mechsym.numeric.simulate import Run, run
 from mechsym.sheets.amounts import in_full
@@ -125,9 +124,7 @@ def _on_the_way(posed: Posed, end: Boolean) -> Check:
         if np.isnan(expected):
             raise OutOfRegime("The formula has no value on the way.")
         _compare(instance, expected, stepped, motion.along([formula]))
-        at = Math(
-            f"t = {slot(0)}", (Amount(in_full(time), si_unit(DURATION) * bool(instance.setup.dimensions)),)
-        )
+        at = Math(f"t = {slot(0)}", (Amount(in_full(time), "s" * bool(instance.setup.dimensions)),))
         same = ", as the formula does." if not instance.posed.is_number else "."
         return (f"{_STEPPED} to ", at, " gives ", _equals(instance, stepped if expected else 0), same)
 

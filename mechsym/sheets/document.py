@@ -63,7 +63,9 @@ class Figure:
     """Takes an empty matplotlib figure."""
     width: float = 7.0
     height: float = 4.6
-    """In centimetres, at most: empty margins are cropped."""
+    """In centimetres."""
+    cropped: bool = False
+    """Whether the size is only a guide, and the picture is cut to what is drawn."""
 
 
 @dataclass(frozen=True)

@@ -102,7 +102,10 @@ def _sketch(task: Task) -> Set:
         ]
     else:
         curve = [Paragraph(("The curve to draw is",), leads=True), *working.formula_with_names(instance)]
-    solution = (*run_on([*task.shared.steps, *curve]), drawn)
+    steps = task.shared.steps
+    if steps and steps[-1] in curve:
+        steps = steps[:-1]
+    solution = (*run_on([*steps, *curve]), drawn)
     return Set(
         tuple(wording.question(instance)),
         (Figures((graph.blank,)),),

@@ -27,9 +27,13 @@ def diagrams(setup: Setup, until: Any) -> tuple[Figure | None, tuple[Figure, ...
     if scene is None:
         return None, ()
     bodies = list(dict.fromkeys(arrow.body for arrow in scene.arrows))[:_MOST_BODIES]
-    set_up = Figure("The set-up", partial(_draw_diagram, setup, until, None), width=6.2, height=4.2)
+    set_up = Figure(
+        "The set-up", partial(_draw_diagram, setup, until, None), width=6.2, height=4.2, cropped=True
+    )
     return set_up, tuple(
-        Figure(f"The forces on the {body}", partial(_draw_diagram, setup, until, body), width=5.5)
+        Figure(
+            f"The forces on the {body}", partial(_draw_diagram, setup, until, body), width=5.5, cropped=True
+        )
         for body in bodies
     )
 
@@ -74,7 +78,7 @@ class Graph:
     def _axes(self, canvas: Any) -> Any:
         from mechsym.plots import curves
 
-        ax = canvas.add_axes((0.17, 0.22, 0.8, 0.7))
+        ax = canvas.add_axes((0.18, 0.23, 0.77, 0.68))
         labels = (
             curves.axis_label(q.label, si_unit(q.dimension) * self._has_units)
             for q in (self._across, self._up)

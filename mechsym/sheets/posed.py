@@ -19,7 +19,7 @@ from mechsym.model.setup import Setup
 from mechsym.notation import parse
 from mechsym.notation.dimension import Dimension
 from mechsym.notation.symbols import equation
-from mechsym.solve.ask import answer
+from mechsym.solve.ask import answer, in_time
 from mechsym.solve.regimes import is_tied
 from mechsym.solve.sought import sought
 
@@ -125,7 +125,8 @@ def pose(part: Part, setup: Setup) -> Posed:
         return Posed(part, *answer(setup, part.question))
     try:
         # A sketch's `when` is where its graph ends.
-        return Posed(part, *answer(setup, replace(part.question, when=None)))
+        posed = Posed(part, *answer(setup, replace(part.question, when=None)))
+        return Posed(part, *in_time(posed.setup, part.question.find)) if posed.is_in_state else posed
     except NoClosedForm:
         setup = rebind(setup, part.question.given, part.question.starting)
         quantity = sought(setup, part.question.find)

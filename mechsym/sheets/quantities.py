@@ -51,27 +51,25 @@ def in_si(setup: Setup, name: Symbol, digits: int) -> Amount:
     """As it goes into a formula. A conversion that does not come out even keeps two spare figures."""
     if _is_si(setup.written_units.get(name, "")):
         return as_given(setup, name)
-    value = float(setup.values[name])
-    number = min(in_full(value), rounded(value, digits + 2), key=len)
-    return Amount(number, si_unit(setup.dimensions.get(name)))
+    return _converted(setup.values[name], setup.written_units[name], digits)
 
 
-@cache
-def _si_unit(dimension: Dimension, angular: bool) -> str:
-    return str(dimension)
+@lru_cache(4096)
+def _converted(value: Expr, written: str, digits: int) -> Amount:
+    number = min(in_full(float(value)), rounded(float(value), digits + 2), key=len)
+    return Amount(number, si_unit(units.unit(written).dimension))
 
 
 def si_unit(dimension: Dimension | None) -> str:
-    return _si_unit(dimension, dimension.angular) if dimension else ""
+    return str(dimension or "")
 
 
 def is_angle(dimension: Dimension | None) -> bool:
     return dimension is not None and dimension == ANGLE and dimension.angular
 
 
-def measured(value: float, dimension: Dimension | None, digits: int, degrees: bool = False) -> Amount:
+def measured(value: float, unit: str, digits: int) -> Amount:
+    """`value` is in SI, and `unit` is its SI unit or degrees."""
     if math.isinf(value):
         return Amount("-" * (value < 0) + r"\infty")
-    if degrees and is_angle(dimension):
-        return Amount(rounded(math.degrees(value), digits), DEGREES)
-    return Amount(rounded(value, digits), si_unit(dimension))
+    return Amount(rounded(math.degrees(value) if unit == DEGREES else value, digits), unit)

@@ -111,7 +111,11 @@ class _Pictures:
                 figure.draw(canvas)
                 undated = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}.get(kind)
                 canvas.savefig(
-                    self.folder / name, dpi=300, metadata=undated, bbox_inches="tight", pad_inches=0.03
+                    self.folder / name,
+                    dpi=300,
+                    metadata=undated,
+                    bbox_inches="tight" if figure.cropped else None,
+                    pad_inches=0.03,
                 )
 
 

@@ -10,6 +10,7 @@ from mechsym.model.result import inline
 from mechsym.model.steps import Step
 from mechsym.notation.symbols import equation
 from mechsym.sheets import arithmetic
+from mechsym.sheets.amounts import DEGREES
 from mechsym.sheets.document import Amount, Block, Display, Math, Paragraph, paragraph, slot
 from mechsym.sheets.formulas import displayed, is_short, run_on, sentence, step_blocks, tex
 from mechsym.sheets.instances import Instance
@@ -56,12 +57,18 @@ def _identity(posed: Posed, name: Expr, meaning: Expr) -> tuple:
 
 
 def amount(instance: Instance, value: float, digits: int) -> Amount:
-    """A value of the quantity that was asked for. An angle is in degrees if the problem's angles are."""
-    setup, result = instance.setup, instance.posed.result
-    if result.form.is_Integer and value == instance.value and not is_angle(instance.posed.dimension):
-        return Amount(str(result.form), si_unit(instance.posed.dimension))
-    degrees = any(in_degrees(setup, name) for name in setup.written_units)
-    return measured(value, instance.posed.dimension, digits, degrees)
+    """A value of the quantity that was asked for. A whole number that no value affects is exact."""
+    form, unit = instance.posed.result.form, _unit(instance.posed)
+    if form.is_Integer and value == instance.value and unit != DEGREES:
+        return Amount(str(form), unit)
+    return measured(value, unit, digits)
+
+
+@lru_cache(256)
+def _unit(posed: Posed) -> str:
+    """An angle is in degrees if the problem's angles are."""
+    degrees = any(in_degrees(posed.setup, name) for name in posed.setup.written_units)
+    return DEGREES if degrees and is_angle(posed.dimension) else si_unit(posed.dimension)
 
 
 def formula_with_names(instance: Instance) -> Iterator[Block]:

@@ -133,9 +133,10 @@ def test_exactly_the_named_step_differs_from_the_derivation(tmp_path):
 
 
 def test_show_that_states_the_result_and_a_sketch_brings_its_axes(tmp_path):
-    questions = [{"find": "period", "kind": "show"}, {"find": "x", "kind": "sketch", "when": "t = 2 s"}]
+    questions = [{"find": "period", "kind": "show"}, {"find": "x''", "kind": "sketch"}]
     sheet, key = sources(tmp_path, spring(), questions=questions)
     assert "Show that" in sheet and r"2 \pi" in sheet
+    assert "The curve to draw is" in key
     figures = [re.findall(r"includegraphics\{(.*?)\}", source) for source in (sheet, key)]
     assert figures[0] and figures[1] and not set(figures[0]) & set(figures[1])
     assert all((tmp_path / name).is_file() for names in figures for name in names)
