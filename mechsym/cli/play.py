@@ -43,6 +43,6 @@ def command(
             ("--method", dt and method),
             ("--dt", dt),
         ]
-        words = [word for option in options if option[1] for word in option]
+        words = [word for option in options if option[1] for word in map(str, option)]
         film = " ".join(map(_quoted, ["mechsym", "simulate", problem, *words, "-o", "motion.gif"]))
         raise NoDisplay(film) from None

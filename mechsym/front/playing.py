@@ -87,5 +87,6 @@ def _window_figure(title: str) -> Any:
             figure = pyplot.figure(figsize=INCHES)
     except ImportError:
         raise refusal from None
-    figure.canvas.manager.set_window_title(title or "mechsym")
+    if manager := figure.canvas.manager:
+        manager.set_window_title(title or "mechsym")
     return figure

@@ -274,7 +274,7 @@ class Report(Displayed):
         return json.dumps(self.as_dict(), indent=2)
 
     def plot(self, ax: Any = None) -> Any:
-        """A figure of the log on the exact motion, its error and its energy. `ax` is three axes to draw on."""
+        """A figure of the log on the exact motion, its error and its energy. `ax` is three axes, or a figure."""
         from mechsym.plots.report import report_figure
 
         return report_figure(self.judgement, self.summary, ax)

@@ -36,6 +36,8 @@ class Result:
     """Needed only where the formula does not show it, as for an angle or a zero."""
     meaning: str = ""
     """What a book calls it, such as "escape speed"."""
+    measures: tuple[Expr, Boolean] | None = None
+    """Where this is a formula in the state at the first moment of a condition: the two, for the stepper."""
 
     @cached_property
     def formula(self) -> Expr:

@@ -44,8 +44,8 @@ def has_path(track: Track) -> bool:
     """Whether a path says more than a graph: some body is free to leave a line, and does."""
     if len(coordinates_of(track.setup)) < 2 or not (stage := Stage(track.setup)).is_to_scale:
         return False
-    paths = stage.paths(track)[1]
-    return any(np.sum(ranges(points) > 1e-6 * ranges(points).max()) > 1 for points in paths)
+    extents = [np.ptp(points, axis=0) for points in stage.paths(track)[1]]
+    return any(np.sum(sides > 1e-6 * sides.max()) > 1 for sides in extents)
 
 
 def path(track: Track, quantities: Sequence[Plotted], place: Any, style: Style) -> Any:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from sympy import Symbol
 
 from mechsym.errors import MechsymError
@@ -23,21 +24,14 @@ _MOST_POINTS = 4000
 _MOST_MARKERS = 120
 
 
-def report_figure(judgement: Judgement, title: str, axes: Sequence[Axes] | None = None) -> Any:
-    """The energy is left out where the system has none."""
-    accuracy = judgement.accuracy
-    energies = _energies(judgement)
-    if axes is None:
-        from matplotlib import pyplot
-
-        figure, axes = pyplot.subplots(
-            2 + bool(energies), sharex=True, figsize=(7.5, 5.5 + 2 * bool(energies)), layout="constrained"
-        )
-        figure.suptitle("\n".join(textwrap.wrap(title, 95)), fontsize=10, x=0.01, ha="left", parse_math=False)
-    elif np.shape(axes) != (3,):
-        raise MechsymError("A report is drawn on three axes: the motion, its error and its energy.")
-    names = sorted(accuracy.judged, key=lambda name: -accuracy.errors[name])[:_MOST_CURVES]
-    names = [name for name in accuracy.judged if name in names]
+def report_figure(judgement: Judgement, title: str, where: Figure | Sequence[Axes] | None = None) -> Any:
+    """On three axes, on an empty figure, or on a new one. The energy is left out where the system has none."""
+    accuracy, energies = judgement.accuracy, _energies(judgement)
+    axes = _panels(where, 2 + bool(energies), title) if isinstance(where, Figure | None) else where
+    if not isinstance(where, Figure | None) and np.shape(axes) != (3,):
+        raise MechsymError("A report is drawn on a figure, or on three axes: the motion, its error and its energy.")
+    furthest = sorted(accuracy.judged, key=lambda name: -accuracy.errors[name])[:_MOST_CURVES]
+    names = [name for name in accuracy.judged if name in furthest]
     _draw_motion(axes[0], accuracy, names)
     _draw_error(axes[1], accuracy, names)
     if energies:
@@ -45,6 +39,17 @@ def report_figure(judgement: Judgement, title: str, axes: Sequence[Axes] | None 
     bottom = axes[1 + bool(energies)]
     bottom.set_xlabel(axis_label(TIME, str(DURATION) * bool(accuracy.setup.dimensions)), math_fontfamily="cm")
     return bottom.figure
+
+
+def _panels(figure: Figure | None, count: int, title: str) -> Any:
+    if figure is None:
+        from matplotlib import pyplot
+
+        figure = pyplot.figure()
+    figure.set_size_inches(7.5, 1.5 + 2 * count)
+    figure.set_layout_engine("constrained")
+    figure.suptitle(textwrap.fill(title, 95), fontsize=10, x=0.01, ha="left", parse_math=False)
+    return figure.subplots(count, sharex=True)
 
 
 def _rows(count: int, most: int = _MOST_POINTS) -> slice:

@@ -139,7 +139,8 @@ class _Shooting:
             return self._from_rough_fit()
         if not np.isfinite(misses).all():
             raise MechsymError(
-                "No values were found at which the motion lasts as long as the data. Give a nearer first guess with .given(...)."
+                "No values were found at which the motion lasts as long as the data. "
+                "Give a nearer first guess with .given(...)."
             )
         return self._estimation(steps, misses, noise)
 

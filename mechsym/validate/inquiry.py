@@ -75,7 +75,7 @@ class Inquiry:
             return honest
         if honest and is_favourite(honest.matches[0].step):
             method = honest.matches[0].hypothesis.scheme.method.name
-            outcome.doubt = f"under this noise, the step error of {method} would look like this possible fault. Log without noise."
+            outcome.doubt = f"under this noise, the step error of {method} looks like a fault. Log without noise."
         return outcome
 
     def _faulted(self, log: Log, as_written: Log) -> Outcome:
@@ -199,7 +199,7 @@ class Inquiry:
         return outcome
 
     def _start_findings(self, hypothesis: Hypothesis, log: Log) -> list[Finding]:
-        """A fault of the force moves a late first row, and one of the loop may move any, so those are not blamed twice."""
+        """A fault of the force moves a late first row, and one of the loop may move any; neither is blamed twice."""
         physics = hypothesis.physics
         is_edited = physics.knobs or physics.model is not physics.stated
         if log.t[0] != self.start.log.t[0] or physics.distortion or (is_edited and log.t[0]):
@@ -217,8 +217,8 @@ class Inquiry:
             return "the motion is hardly larger than the log's rounding. Log more digits, or a longer run."
         if len(log.links) < max(2, len(log.t) / 10) and self.accuracy.error > GOAL:
             return (
-                f"nearly every row is at a contact, where simulators differ, and the log is {percent(self.accuracy.error)} "
-                "off. Log more often, or rerun with a smaller step."
+                "nearly every row is at a contact, where simulators differ, and the log is "
+                f"{percent(self.accuracy.error)} off. Log more often, or rerun with a smaller step."
             )
         return ""
 

@@ -94,6 +94,12 @@ def test_a_path_over_terrain_lies_on_the_ground_and_flat_axes_show_a_map():
     assert run.plot(ax=Figure().add_subplot()).figure.axes[1].get_ylabel() == "height (m)"
 
 
+@pytest.mark.parametrize("speed", [0, 3])
+def test_a_body_that_keeps_to_an_axis_is_plotted_against_time(speed):
+    free = ms.equations("x'' = 0", "y'' = 0").starting({"x": 0, "y": 0, "x'": 0, "y'": speed})
+    assert free.simulate(1).plot(ax=Figure()).get_xlabel() == "$t$"
+
+
 def test_a_path_is_broken_where_it_wraps_round():
     drifting = ms.equations("x'' = 0", "y'' = 0").starting({"x": 0.5, "y": 0, "x'": 1, "y'": 1})
     x, _ = curve(drifting.wrap("x", 0, 1).simulate(3).plot(ax=Figure()))

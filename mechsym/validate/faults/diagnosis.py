@@ -95,7 +95,7 @@ def explanations(setup: Setup, physics: Physics, log: Log, start: Start) -> list
 
 
 def _telling_part(log: Log, physics: Physics) -> Log:
-    """Without the first step, which some loops take differently, and steps so coarse that their error drowns all else."""
+    """Without the first step, which some loops take differently, and steps whose own error drowns all else."""
     if len(log.links) <= 8:
         return log
     starts = log.y[:, log.links]

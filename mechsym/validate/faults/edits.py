@@ -151,7 +151,8 @@ class _AnyValue:
         is_plain = abs(plain - value) <= doubt < 2e-3 * abs(value)
         value = plain if is_plain else value
         digits, change = digits_to_tell(value, stated), value / stated - 1 if stated else math.inf
-        words = f"{name} acts as {amount(setup, name, value, digits)}, not the stated {amount(setup, name, stated, digits)}"
+        found, expected = (amount(setup, name, number, digits) for number in (value, stated))
+        words = f"{name} acts as {found}, not the stated {expected}"
         if abs(change) < 1:
             words += f" ({percent(abs(change))} {'more' if change > 0 else 'less'})"
         elif stated:

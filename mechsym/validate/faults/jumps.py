@@ -89,9 +89,10 @@ def _jump_finding(setup: Setup, fit: Fit, flagged: Array) -> Finding | None:
     name = setup.model.state[index]
     if _bounces(fit, ends):
         position = setup.model.state[index % log.positions]
+        place = amount(setup, position, fit.states[index % log.positions, first + 1])
         return Finding(
             "impact",
-            f"At {when}, near {position} = {amount(setup, position, fit.states[index % log.positions, first + 1])}, the body "
+            f"At {when}, near {position} = {place}, the body "
             "hits something that the stated physics does not have. If it should, state the wall with .impact(...).",
         )
     if abs(steps) > 0.3 and np.linalg.norm(jump - steps * rate) < 0.3 * np.linalg.norm(jump):
@@ -141,6 +142,6 @@ def instant_jump_finding(setup: Setup, flights: Flights) -> Finding | None:
     before, after = (amount(setup, name, value) for value in log.y[index, row : row + 2])
     return Finding(
         "impact" if index >= log.positions else "extra-term",
-        f"At t = {amount(setup, TIME, log.t[row], 6)}, {name} jumps from {before} to {after}, and the stated physics has "
-        "no such event. If it should, state it with .impact(...) or .reset(...).",
+        f"At t = {amount(setup, TIME, log.t[row], 6)}, {name} jumps from {before} to {after}, and the stated "
+        "physics has no such event. If it should, state it with .impact(...) or .reset(...).",
     )

@@ -45,7 +45,7 @@ def damping_words(editor: Editor, rate: float, fit: Fit) -> str:
     factor = number_text(1 - lost, max(3, 2 - math.floor(math.log10(abs(lost) + 1e-12))))
     unit = " a second" if editor.setup.dimensions else " per unit time"
     if rate < 0:
-        return f"The velocity grows at an unstated rate of {number_text(-rate)}{unit}, as if multiplied by {factor} each step."
+        return f"The velocity grows at a rate of {number_text(-rate)}{unit}, as if multiplied by {factor} each step."
     return (
         f"There is damping that was not stated, at a rate of {number_text(rate)}{unit}: the velocity is multiplied by "
         f"{factor} every {step_text(editor.setup, step)}. Does the engine damp by default?"
@@ -60,7 +60,8 @@ def _clock(editor: Editor) -> Edit:
         words = f"The motion runs {number_text(factor, 5)} times as fast as its clock: "
         hint = "is the step that is integrated the one that is added to the time?"
         if factor < 0.05:
-            hint = f'if the time column counts frames or milliseconds, say so with columns={{"t": "NAME/{number_text(1 / factor)}"}}.'
+            mapping = f'columns={{"t": "HEADER/{number_text(1 / factor)}"}}'
+            hint = f"if the time column counts frames or milliseconds, say so with {mapping}."
         return Meaning("timing", words + hint, cost) if factor > 0 else None
 
     factors = (0.5, 2, 1 / editor.log.span, *(rate**power for rate in _FRAME_RATES for power in (-1, 1)))
@@ -134,7 +135,7 @@ def _caps(editor: Editor, speeds: slice) -> Iterator[Edit]:
         def meaning(cap: float, _: Fit, what: str = what, name: sympy.Symbol = name) -> Meaning:
             return Meaning(
                 "extra-term",
-                f"{what} is capped at {amount(editor.setup, name, cap)}, which was not stated: does the engine limit it?",
+                f"{what} is capped at {amount(editor.setup, name, cap)}: does the engine limit it by default?",
                 6,
             )
 
@@ -196,7 +197,7 @@ def _stale(editor: Editor, old: slice, fresh: slice, what: str) -> Edit:
         age = (
             f"one step ({step_text(editor.setup, fit.step)})" if one_step else amount(editor.setup, TIME, lag)
         )
-        words = f"The {what} are {age} older than the rest of their row: are they read before the step, or from a sensor that lags?"
+        words = f"The {what} are {age} older than the rest of their row: are they read before the step?"
         return Meaning("timing", words, 2 if one_step else 10) if lag > 0 else None
 
     return Edit(editor.distorted(distortion, 0, editor.log.span), meaning)

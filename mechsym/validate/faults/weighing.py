@@ -102,5 +102,5 @@ def _unexplained(setup: Setup, residue: Residue) -> Finding:
     return Finding(
         "wrong-term",
         f"{name} differs from the stated force by more than step error explains, from t = {began}: by "
-        f"{amount(setup, name, excess[index, peak], 3)} at t = {peaked}. No single edit of the equations accounts for it.",
+        f"{amount(setup, name, excess[index, peak], 3)} at t = {peaked}. No single slip accounts for it.",
     )

@@ -64,9 +64,10 @@ class Picker:
 
     def _refusal(self, variable: Symbol, lead: str, indices: Sequence[int] | None = None) -> MechsymError:
         shown = [self._label(index) for index in indices or range(self.table.values.shape[1])]
+        candidates = ", ".join(shown[:24]) + ", …" * (len(shown) > 24)
         example = shown[0 if indices or variable == TIME else -1] if self.headers else int(variable != TIME)
         return MechsymError(
-            f"{lead} {'the time t' if variable == TIME else variable}: {', '.join(shown[:24])}{', …' * (len(shown) > 24)}. "
+            f"{lead} {'the time t' if variable == TIME else variable}: {candidates}. "
             f'Say which it is with columns={{"{variable}": {example}}}, or --column on the command line.'
         )
 
@@ -170,8 +171,8 @@ class Picker:
         expected = DURATION if variable == TIME else self.setup.dimensions.get(variable)
         if expected is not None and unit.dimension != expected:
             raise MechsymError(
-                f"{self._label(index)} is in {written}, but {variable} is measured in {str(expected) or 'plain numbers'}. "
-                "Name another column with columns=."
+                f"{self._label(index)} is in {written}, but {variable} is measured in "
+                f"{str(expected) or 'plain numbers'}. Name another column with columns=."
             )
         factor = float(unit.value)
         rescaled = (
