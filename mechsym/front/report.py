@@ -216,7 +216,8 @@ class Report(Displayed):
         yield from (line(words, indent=1) for words in (*details, *outcome.notes))
 
     def _method_lines(self) -> Iterator[str]:
-        outcome, seen = self.judgement.outcome, {}
+        outcome = self.judgement.outcome
+        seen: dict[str, Any] = {}
         for fit in self._matches:
             seen.setdefault(fit.hypothesis.scheme.method.name, fit)
         fits = list(seen.values())

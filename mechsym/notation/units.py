@@ -45,8 +45,8 @@ _MULTIPLES = {
 # Short symbols outside this list are far more often parameters: l is a length here, not a litre.
 _SHORT = frozenset(
     "mg mm um µm μm nm pm ms us µs μs ns hr yr au ft in yd mi lb oz mN kN MN kJ MJ mJ eV W kW MW "  # noqa: SIM905
-    "hp Pa kPa MPa GPa Hz kHz MHz V mV kV T mT uT µT μT mC uC µC μC nC pC mA mH uF µF μF nF pF ohm mph kph lbf kgf psi bar atm "
-    "keV MeV sec day g0 dyn erg %".split()
+    "hp Pa kPa MPa GPa Hz kHz MHz V mV kV T mT uT µT μT mC uC µC μC nC pC mA mH uF µF μF nF pF "
+    "ohm mph kph lbf kgf psi bar atm keV MeV sec day g0 dyn erg %".split()
 )
 _BASES = ("[mass]", "[length]", "[time]", "[current]", "[temperature]")
 

@@ -41,7 +41,7 @@ def legs_through_phases(
                 "time advancing. For a surface that the body comes to rest on, use .impact(...) rather than a reset."
             )
         held = (phase, guard) if phase.modes[guard.element] == HELD else held if stalled else None
-        if stalled > 1 and held and not leg.stepping.is_adaptive:
+        if stalled > 1 and held and leg.stepping.dt and not leg.stepping.is_adaptive:
             phase, guard = held
             # A coarse step can overshoot a limit that the true motion is just leaving: hold on for one more.
             leg = run_leg(

@@ -109,7 +109,8 @@ class Animation:
     @cached_property
     def _gif(self) -> bytes:
         # With one palette for all the frames, each is stored as only the box that changed.
-        samples = np.vstack(list(self.frames(np.linspace(0, len(self.times) - 1, 3).astype(int))))
+        chosen = np.linspace(0, len(self.times) - 1, 3).astype(int)
+        samples = np.vstack([np.asarray(frame) for frame in self.frames(chosen)])
         palette = _palette(Image.fromarray(samples))
         first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in self.frames())
         file = io.BytesIO()
@@ -143,7 +144,8 @@ class Animation:
 def _palette(image: Image.Image) -> Image.Image:
     """Its commonest colours exactly, but none so close together that Pillow's coarse lookup would mix them up."""
     counted = sorted(image.getcolors(1 << 24) or [], reverse=True)
-    left, kept = np.array([colour for _, colour in counted]), []
+    left = np.array([colour for _, colour in counted])
+    kept: list[int] = []
     while len(left) and len(kept) < 3 * 256:
         kept += left[0].tolist()
         left = left[abs(left - left[0]).max(axis=1) > 12]

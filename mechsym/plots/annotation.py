@@ -72,7 +72,8 @@ class Annotator:
             typeset = not isinstance(text, str)
             written = f"${latex(text)}$" if typeset else text
             artist = self.ax.text(
-                *at,
+                at[0],
+                at[1],
                 written,
                 color=colour,
                 ha="center",
@@ -104,6 +105,6 @@ class Annotator:
             / self.unit
             * TEXT_POINTS
             / 72
-            / self.ax.figure.get_size_inches()
+            / (np.array(self.ax.figure.bbox.size) / self.ax.figure.dpi)
         )
         self.ax.set_position((*(self.ax.get_position(original=True).get_points().mean(0) - size / 2), *size))

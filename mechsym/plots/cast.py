@@ -66,12 +66,20 @@ class Cast:
             beyond = head + view.radius * (0.5 * along + 1.1 * outlines.normal(along))
             label.set(position=beyond, visible=pointer.get_visible() and np.hypot(*head - tail) > view.radius)
         for name, centre in zip(self._names, view.centres, strict=False):
-            name.set_position(centre + 1.6 * view.radius)
+            name.set_position(tuple(centre + 1.6 * view.radius))
 
     def ghost(self, ax: Axes, values: Values, colour: str) -> SceneView:
         """The same bodies again, faint, to be moved separately."""
-        look = {"colour": colour, "alpha": 0.55, "scenery": False, "body_size": 0.022}
-        return SceneView(ax, self.stage.scene, values, self.frame, **look)
+        return SceneView(
+            ax,
+            self.stage.scene,
+            values,
+            self.frame,
+            colour=colour,
+            alpha=0.55,
+            scenery=False,
+            body_size=0.022,
+        )
 
 
 def _set_axes(ax: Axes, stage: Stage, frame: Frame) -> None:
@@ -112,7 +120,7 @@ def _draw_corner(ax: Axes, stage: Stage, frame: Frame) -> None:
         )
         look: dict[str, Any] = {"size": 8, "color": "0.3", "ha": across, "va": up, "math_fontfamily": "cm"}
         place = on_page(starts[axis] + part * sides[axis])
-        ax.annotate(words, place, offset, textcoords="offset points", annotation_clip=False, **look)
+        ax.annotate(words, tuple(place), offset, textcoords="offset points", annotation_clip=False, **look)
     for along, other in ((0, 1), (1, 0)) if not stage.scene.surfaces else ():
         for part in np.linspace(0, 1, 7):
             start = corner + part * sides[other]

@@ -93,7 +93,8 @@ def legend(ax: Axes, wanted: bool = False) -> None:
     """Where there are several named curves to tell apart, and not too many to list."""
     if (0 if wanted else 1) < len(ax.get_legend_handles_labels()[1]) <= _MOST_IN_LEGEND:
         # Finding the best place takes as long as drawing, point for point.
-        place = "best" if sum(len(line.get_xydata()) for line in ax.lines) < 50_000 else "upper right"
+        points = sum(len(line.get_path()) for line in ax.lines)
+        place: Any = "best" if points < 50_000 else "upper right"
         ax.legend(loc=place, framealpha=0.85, edgecolor="none", prop={"math_fontfamily": "cm"})
 
 

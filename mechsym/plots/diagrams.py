@@ -56,7 +56,7 @@ def _at(setup: Setup, motion: Run, time: float) -> Values:
 
 def _text_height(ax: Axes, extent: np.ndarray) -> float:
     """In the units of axes that will show `extent` and some labels round it."""
-    box = ax.get_position(original=True).size * ax.figure.bbox.size / ax.figure.dpi * 72
+    box = np.array(ax.get_position(original=True).size) * ax.figure.bbox.size / ax.figure.dpi * 72
     return TEXT_POINTS * float(np.max(extent / (box - 25)))
 
 

@@ -51,9 +51,10 @@ def has_path(track: Track) -> bool:
 def path(track: Track, quantities: Sequence[Plotted], place: Any, style: Style) -> Any:
     """Of each body, or of the point whose coordinates are named. Flat axes show space from above."""
     stage = Stage(track.setup)
+    surfaces: Sequence[Surface] = ()
     if len(quantities) in (2, 3):
         t, table = track.curve([quantity.expr for quantity in quantities])
-        paths, names, labels, surfaces = [table], [""], [quantity.label for quantity in quantities], ()
+        paths, names, labels = [table], [""], [quantity.label for quantity in quantities]
     elif quantities or not stage.is_to_scale:
         raise MechsymError('Name the two or three coordinates of the path, as in plot("path", "x", "y").')
     else:
@@ -161,5 +162,11 @@ def _draw_flow(ax: Axes, track: Track) -> None:
     rates = rate_evaluator(track.setup.model)(track.setup.floats, 0.0, states)
     with np.errstate(invalid="ignore", divide="ignore"):
         steps = rates / np.hypot(*(rates / (right - left, top - bottom)).T)[:, None] / 36
-    options = {"angles": "xy", "scale_units": "xy", "scale": 1, "pivot": "middle", "width": 0.0025}
+    options: dict[str, Any] = {
+        "angles": "xy",
+        "scale_units": "xy",
+        "scale": 1,
+        "pivot": "middle",
+        "width": 0.0025,
+    }
     ax.quiver(*states.T, *steps.T, color="0.78", zorder=1, gid="flow", **options)

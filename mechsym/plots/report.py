@@ -28,8 +28,10 @@ def report_figure(judgement: Judgement, title: str, where: Figure | Sequence[Axe
     """On three axes, on an empty figure, or on a new one. The energy is left out where the system has none."""
     accuracy, energies = judgement.accuracy, _energies(judgement)
     axes = _panels(where, 2 + bool(energies), title) if isinstance(where, Figure | None) else where
-    if not isinstance(where, Figure | None) and np.shape(axes) != (3,):
-        raise MechsymError("A report is drawn on a figure, or on three axes: the motion, its error and its energy.")
+    if not isinstance(where, Figure | None) and np.array(axes).shape != (3,):
+        raise MechsymError(
+            "A report is drawn on a figure, or on three axes: the motion, its error and its energy."
+        )
     furthest = sorted(accuracy.judged, key=lambda name: -accuracy.errors[name])[:_MOST_CURVES]
     names = [name for name in accuracy.judged if name in furthest]
     _draw_motion(axes[0], accuracy, names)

@@ -32,7 +32,7 @@ _CAMERA = np.array(
         (0, np.cos(_ELEVATION)),
     ]
 )
-MARKS = {
+MARKS: dict[str, dict[str, Any]] = {
     "pivot": {"marker": "o", "markersize": 4, "color": INK},
     "centre": {"marker": "o", "markersize": 13, "color": INK, "markerfacecolor": GROUND},
     "target": {"marker": "x", "markersize": 8, "color": FORCE},
@@ -155,8 +155,12 @@ class SceneView:
         self._markers = [
             ax.plot([], [], **MARKS[m.kind], zorder=3, visible=scenery)[0] for m in scene.markers
         ]
-        style = {"facecolor": colour, "edgecolor": INK, "lw": 0.9, "alpha": alpha, "zorder": 4}
-        self.bodies = [ax.add_patch(Polygon(np.zeros((3, 2)), **style)) for _ in scene.bodies]
+        self.bodies = [
+            Polygon(np.zeros((3, 2)), facecolor=colour, edgecolor=INK, lw=0.9, alpha=alpha, zorder=4)
+            for _ in scene.bodies
+        ]
+        for patch in self.bodies:
+            ax.add_patch(patch)
         self.forces = [arrow(ax, np.zeros(2), np.zeros(2), FORCE) for _ in self._arrows]
         self.force_ends = np.zeros((len(self.forces), 2, 2))
         self.artists: list[Artist] = [*self._links, *self._markers, *self.bodies, *self.forces]
@@ -214,14 +218,15 @@ class SceneView:
             length = np.nan_to_num(on_page(next(found))) * self.force_scale
             ends[:] = tail, tail + length
             pointer.set_positions(*ends)
-            pointer.set_visible(np.linalg.norm(length) > self.radius / 2)
+            pointer.set_visible(float(np.linalg.norm(length)) > self.radius / 2)
         return self.artists
 
     def outlines(self) -> Iterator[np.ndarray]:
         """Everything that is drawn but forces, as polylines."""
         yield from (patch.get_xy() for patch in (*self.bodies, *self._fills) if patch.get_xy().any())
-        yield from (line.get_xydata() for line in (*self._grounds, *self._links))
-        yield from (outlines.arc(mark.get_xydata()[0], self.radius, 0, 2 * np.pi) for mark in self._markers)
+        yield from (np.asarray(line.get_xydata()) for line in (*self._grounds, *self._links))
+        for mark in self._markers:
+            yield outlines.arc(np.asarray(mark.get_xydata())[0], self.radius, 0, 2 * np.pi)
 
     def _resting(
         self, position: np.ndarray, axes: np.ndarray, lies_flat: bool
@@ -269,5 +274,5 @@ def surface_line(surface: Surface, values: Values, frame: Frame) -> np.ndarray:
     if not inside.any():
         return np.full((2, 2), np.nan)
     # A curve that never leaves the frame is closed, and its parameter is an angle.
-    ends = (-np.pi, np.pi) if inside.all() else trials[inside][[0, -1]]
-    return on_page(points(np.linspace(*ends, 400)))
+    first, last = (-np.pi, np.pi) if inside.all() else trials[inside][[0, -1]]
+    return on_page(points(np.linspace(first, last, 400)))

@@ -105,7 +105,7 @@ class Stage:
     def edges(self) -> list[tuple[Symbol, Expr]]:
         """Each coordinate that wraps round, with the value at which it does."""
         model = self.setup.model
-        sides = [(*reset.condition.args, reset.assignments) for reset in model.resets]
+        sides = [(reset.condition.lhs, reset.condition.rhs, reset.assignments) for reset in model.resets]
         return [
             (name, edge)
             for name, edge, changed in sides

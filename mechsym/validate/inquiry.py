@@ -75,7 +75,9 @@ class Inquiry:
             return honest
         if honest and is_favourite(honest.matches[0].step):
             method = honest.matches[0].hypothesis.scheme.method.name
-            outcome.doubt = f"under this noise, the step error of {method} looks like a fault. Log without noise."
+            outcome.doubt = (
+                f"under this noise, the step error of {method} looks like a fault. Log without noise."
+            )
         return outcome
 
     def _faulted(self, log: Log, as_written: Log) -> Outcome:

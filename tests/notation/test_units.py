@@ -48,7 +48,7 @@ def value_of(written):
 )
 def test_a_value_is_converted_or_refused(written, si):
     if si is None:
-        with pytest.raises(ms.MechsymError, match="value of p|p is given in"):
+        with pytest.raises(ms.MechsymError, match=r"value of p|p is given in"):
             value_of(written)
     else:
         assert value_of(written) == approx(si, rel=1e-15)

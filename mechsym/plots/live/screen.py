@@ -35,7 +35,7 @@ class Screen:
 
     def __init__(self, figure: Figure, preview: Track) -> None:
         self.stage = stage = Stage.for_track(preview)
-        self._canvas = figure.canvas
+        self._canvas: Any = figure.canvas
         values = stage.values(preview.at(np.linspace(*preview.span, 200), stage.formulas))
         turned = {
             name: np.linspace(0, 7, 200) * n for n, name in enumerate(schematic.angles_of(stage.setup), 1)
@@ -136,7 +136,7 @@ class Screen:
 
     def _draw_moving(self) -> None:
         for artist in self._moving:
-            self.ax.figure.draw_artist(artist)
+            self.ax.draw_artist(artist)
 
     def body_at(self, x: float, y: float) -> tuple[Body, np.ndarray] | None:
         """The movable body that is drawn at this pixel, or near it, with its centre."""

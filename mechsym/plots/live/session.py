@@ -49,8 +49,8 @@ class Session:
     def place(self, state: np.ndarray) -> None:
         """Go on from here, with the ghosts gathered on the same spot."""
         stepping = replace(self.stepping, most_steps=_MOST_STEPS_AT_ONCE)
-        parts = GHOST_STEPS if self.ghosts and not stepping.is_adaptive else ()
-        finer = [replace(stepping, dt=stepping.dt * part) for part in parts]
+        dt = stepping.dt if self.ghosts and not stepping.is_adaptive else None
+        finer = [replace(stepping, dt=dt * part) for part in GHOST_STEPS] if dt else []
         self.runners = [Runner(each, self.t, state) for each in (stepping, *finer)]
         self.state = state
         self.advance(0.0)

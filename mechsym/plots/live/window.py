@@ -68,7 +68,7 @@ class Window:
     def _listen(self) -> None:
         canvas = self.figure.canvas
         # matplotlib's own keys (g for a grid, the arrows, s, f, k, l) would act beside the problem's.
-        if canvas.manager:
+        if canvas.manager and canvas.manager.key_press_handler_id is not None:
             canvas.mpl_disconnect(canvas.manager.key_press_handler_id)
         # The canvas holds a method only weakly; the lambda keeps this window alive as long as its figure.
         canvas.mpl_connect("key_press_event", lambda event: self._press_key(key_name(event.key)))

@@ -144,7 +144,9 @@ def _departures(setup: Setup, flights: Flights, contact: Contact, states: Array)
         if np.quantile(distances.max(axis=0), 0.75) > allowed:
             index, row = np.unravel_index(distances.argmax(), distances.shape)
             name = setup.model.state[judged[index]]
-            found, expected = (amount(setup, name, y[judged[index], row]) for y in (log.y[:, rows], exact))
+            found, expected = (
+                amount(setup, name, y.item(judged[index], row)) for y in (log.y[:, rows], exact)
+            )
             yield Finding(
                 contact.kind,
                 f"The log leaves the stated motion {contact.words}, from t = {amount(setup, TIME, t[0])}: at "

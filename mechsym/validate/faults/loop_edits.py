@@ -145,7 +145,7 @@ def _caps(editor: Editor, speeds: slice) -> Iterator[Edit]:
                     partial(_each_step, partial(_capped, part)), float(sizes.max()), 1e-3 * sizes.max()
                 ),
                 meaning,
-                guesses=guesses,
+                guesses=guesses.tolist(),
             )
 
 

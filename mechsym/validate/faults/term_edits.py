@@ -1,6 +1,7 @@
 """Edits of the force: a stated term scaled or miswritten, or a term that was never stated."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import permutations
 
 import sympy
@@ -130,6 +131,10 @@ def _reshapings(editor: Editor, node: Expr, where: str, rewritten: Rewritten) ->
             )
 
 
+def _with_factor(rewritten: Rewritten, rest: Expr, factor: Expr) -> list[Expr]:
+    return rewritten(rest * factor)
+
+
 def _power(editor: Editor, rewritten: Rewritten, node: Expr, base: Expr, power: Expr, what: str) -> Edit:
     """The node times a power of its base's size, which keeps its sign."""
 
@@ -184,7 +189,7 @@ def _whole_terms(editor: Editor) -> Iterator[Edit]:
                 if len(term.free_symbols & set(model.state)) == 1 == term.count(factor):
                     yield _power(
                         editor,
-                        lambda new, f=factor, t=term, r=rewritten: r(t / f * new),
+                        partial(_with_factor, rewritten, term / factor),
                         factor,
                         factor,
                         sympy.S.One,

@@ -27,7 +27,8 @@ _RERUN = f"Rerun with half the step or a tighter tolerance, and check both logs 
 
 def _blaming(found: Sequence[Explanation], doubt: str = "") -> Outcome:
     """The likeliest edit, and others that tell a different story."""
-    best, stories = found[0], {}
+    best = found[0]
+    stories: dict[object, Finding] = {}
     for explanation in found:
         stories.setdefault(explanation.edit, Finding(explanation.meaning.kind, explanation.meaning.text))
     first, *others = dict.fromkeys(stories.values())

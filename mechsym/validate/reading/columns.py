@@ -121,7 +121,7 @@ class Picker:
     def _wished(self, variable: Symbol, wish: Any) -> Column:
         width = self.table.values.shape[1]
         if isinstance(wish, Integral):
-            if not 0 <= wish < width:
+            if not 0 <= int(wish) < width:
                 raise MechsymError(
                     f"{variable} is to be column {wish}, but the columns are 0 to {width - 1}."
                 )

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -107,7 +107,7 @@ def _chunk(lines: Sequence[str], at: int, dialect: Dialect, head: Table) -> Tabl
     clean = (
         stretch if dialect.decimal == "." else [line.replace(".", "?").replace(",", ".") for line in stretch]
     )
-    textual = dict.fromkeys(head.unreadable, lambda _: np.nan)
+    textual: Any = dict.fromkeys(head.unreadable, lambda _: np.nan)
     try:
         if stretch[0].strip():
             values = np.loadtxt(

@@ -196,9 +196,9 @@ def _from_columns(columns: Sequence[tuple[str, Any]]) -> Table:
         raise MechsymError(
             f"Each column needs a name of its own and one number a row. Found: {', '.join(headers)}."
         )
-    pieces = [_column(array) for array in arrays]
-    values, blank = (np.column_stack([piece[part] for piece in pieces]) for part in (0, 1))
-    unreadable = {index: piece[2] for index, piece in enumerate(pieces) if piece[2]}
+    numbers, empties, texts = zip(*map(_column, arrays), strict=True)
+    values, blank = np.column_stack(numbers), np.column_stack(empties)
+    unreadable = {index: text for index, text in enumerate(texts) if text}
     return Table(headers, values, np.arange(1, len(values) + 1), blank, unreadable)
 
 
