@@ -1,7 +1,6 @@
 """From a statement to a setup: values read, names checked, dimensions worked out."""
 
 import graphlib
-import math
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -11,17 +10,17 @@ from sympy import Basic, Expr, Symbol
 
 from mechsym.errors import MechsymError, suggestion
 from mechsym.model.attaching import names_in_events, with_events
+from mechsym.model.misspellings import require_no_misspelling
 from mechsym.model.model import Model
 from mechsym.model.setup import Setup, Statement
+from mechsym.model.start import on_its_constraints
 from mechsym.model.steps import sequence, step
 from mechsym.model.traversal import rewritten
+from mechsym.model.typed_friction import with_typed_friction
 from mechsym.model.values import Readings, infer, read_values
 from mechsym.notation import parse
 from mechsym.notation.dimension import Dimension
-from mechsym.notation.printing import number_text, text
 from mechsym.notation.symbols import TIME, dot, equation, fresh, symbol
-
-_CONSTRAINT_TOLERANCE = 1e-10
 
 
 def by_name(mapping: Mapping[Any, Any]) -> dict[str, Any]:
@@ -60,6 +59,7 @@ def bind(statement: Statement) -> Setup:
     )
     start, unstated = _start(model, exact, model.all_parameters | own_names)
     _check_used(model, given, own_names | unstated)
+    require_no_misspelling(model, given)
     clashes = (own_names | set(map(symbol, statement.define))) & model.outputs.keys()
     setup = Setup(
         model=_specialised(model, defined, clashes, readings.caller_symbols),
@@ -71,8 +71,7 @@ def bind(statement: Statement) -> Setup:
         defined=defined,
     )
     setup = with_events(_with_dimensions(setup, readings, start) if readings.quantities else setup)
-    _check_constraints(setup)
-    return setup
+    return with_typed_friction(on_its_constraints(setup))
 
 
 def _sources(statement: Statement) -> dict[Expr, Any]:
@@ -226,26 +225,3 @@ def _with_start_labels(setup: Setup) -> Setup:
         dimensions={**setup.dimensions, **{label: setup.dimensions[name] for name, label in labels.items()}},
         written_units={**units, **{label: units[name] for name, label in labels.items() if name in units}},
     )
-
-
-def _check_constraints(setup: Setup) -> None:
-    model = setup.model
-    at_start = {
-        TIME: sympy.S.Zero,
-        **{name: value.xreplace(setup.values) for name, value in setup.start.items()},
-    }
-    sizes = [sympy.Add(*(name**2 for name in group)) - 1 for group in model.unit_norms]
-    positions = [constraint.expr for constraint in model.constraints]
-    for formula in dict.fromkeys([*sizes, *positions, *map(model.velocity_form, positions)]):
-        terms = [
-            term.xreplace({**setup.values, **at_start})
-            for term in sympy.Add.make_args(formula.expand(deep=False))
-        ]
-        if not all(term.is_number and term.is_extended_real for term in terms):
-            continue
-        residual = float(sympy.Add(*terms))
-        if abs(residual) > _CONSTRAINT_TOLERANCE * math.fsum(abs(float(term)) for term in terms) + 1e-300:
-            raise MechsymError(
-                f"The start values break the constraint {text(formula)} = 0, whose left side is "
-                f"{number_text(residual)}. Start on it; a formula such as sqrt(3)/2 is exact where a decimal is not."
-            )

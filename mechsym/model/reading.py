@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
+import sympy
 from sympy import Basic, Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
@@ -12,10 +13,10 @@ from mechsym.model.dimensions import DimensionError, Inference, described, dimen
 from mechsym.model.setup import Setup
 from mechsym.model.traversal import rewritten
 from mechsym.notation import foreign, units
-from mechsym.notation.dimension import Dimension
+from mechsym.notation.dimension import ANGLE, Dimension
 from mechsym.notation.names import is_word
 from mechsym.notation.parse import Reader
-from mechsym.notation.symbols import dot, fresh, order, symbol
+from mechsym.notation.symbols import TIME, dot, fresh, order, symbol
 
 _SEPARATOR = re.compile(r"([<>=!]=|[<>=≤≥≠]|\band\b|\bor\b)")
 
@@ -39,7 +40,10 @@ def read_value(setup: Setup, source: Any, dimension: Dimension | None) -> Expr:
     quantity = units.quantity(source)
     if quantity and _is_quantity(setup, quantity, dimension, source):
         return quantity.value
-    return read_formula(setup, source)
+    formula = read_formula(setup, source)
+    if quantity and dimension and likely_dimension(setup, formula) not in (None, dimension):
+        raise _misfit(quantity, dimension, source)
+    return formula
 
 
 def read_condition(setup: Setup, source: Any) -> tuple[Setup, Boolean]:
@@ -54,12 +58,28 @@ def read_condition(setup: Setup, source: Any) -> tuple[Setup, Boolean]:
         name for name in found.free_symbols if not asks_of_motion or is_word(name.name) or order(name)
     }
     _require_known(setup, doubtful, written)
+    _require_no_energy_as_place(setup, found)
     if setup.dimensions:
         inference = Inference(setup.dimensions)
         inference.variables = setup.model.variables | setup.model.outputs.keys()
         if not any(side.is_number for side in found.args):
             inference.dimension(found)
     return setup, rewritten(found, lambda side: _expanded(setup, side))
+
+
+def _require_no_energy_as_place(setup: Setup, condition: Boolean) -> None:
+    """In t = T or s = L the letter was meant as a new parameter."""
+    outputs = setup.model.outputs
+    for name, other in (condition.args, condition.args[::-1]) if condition.is_Relational else ():
+        meaning = outputs[name].meaning if name in outputs else ""
+        if meaning.endswith(("energy", "lagrangian", "hamiltonian")) and other in (
+            TIME,
+            *setup.model.positions,
+        ):
+            raise MechsymError(
+                f"{name} is this system's {meaning}, so it cannot be compared with {other}. "
+                f"For a new parameter choose another name, such as {name}_1."
+            )
 
 
 def likely_dimension(setup: Setup, expr: Expr) -> Dimension | None:
@@ -89,7 +109,8 @@ def _without_units(setup: Setup, text: str) -> tuple[Setup, str]:
         other = _reader(setup, pieces[beside[0]]).formula(pieces[beside[0]])
         if not _is_quantity(setup, quantity, likely_dimension(setup, other), text):
             continue
-        if quantity.value == 0 or not setup.labels_numbers:
+        is_special_angle = quantity.dimension == ANGLE and (12 * quantity.value / sympy.pi).is_Integer
+        if quantity.value == 0 or is_special_angle or not setup.labels_numbers:
             pieces[index] = f" ({quantity.value}) "
             continue
         stem = other.name if other.is_Symbol and "_" not in other.name else "c"
@@ -112,7 +133,11 @@ def _is_quantity(setup: Setup, quantity: units.Quantity, place: Dimension | None
         return True
     if isinstance(source, str) and unit_names(quantity) <= setup.symbols:
         return False
-    raise DimensionError(
+    raise _misfit(quantity, place, source)
+
+
+def _misfit(quantity: units.Quantity, place: Dimension, source: Any) -> DimensionError:
+    return DimensionError(
         f"In {source}: the value must be {described(place)}, and {quantity.unit} does not fit that."
     )
 

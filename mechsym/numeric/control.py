@@ -15,6 +15,7 @@ import sympy
 from sympy import Expr
 
 from mechsym.model.model import Model
+from mechsym.model.typed_friction import directions
 from mechsym.numeric.assembly import Function
 from mechsym.numeric.dynamics import Dynamics, Normalise
 from mechsym.numeric.elementary import rough_power
@@ -31,7 +32,7 @@ from mechsym.numeric.graph import (
     vector,
     where,
 )
-from mechsym.numeric.hazards import PROBE, bumps, is_on_a_pole, leaps_a_bump
+from mechsym.numeric.hazards import NUDGE, PROBE, bumps, is_on_a_pole, leaps_a_bump, overruns_a_stop
 from mechsym.numeric.methods import Method
 from mechsym.numeric.sensitivity import spreads
 from mechsym.numeric.watch import Reader, Watch, cubic, first_watch, is_imminent, judge, next_watch, passed
@@ -221,6 +222,10 @@ class Controller:
         dynamics, model = self.dynamics, self.dynamics.model
         exponents = bumps(model, (*model.rates, *model.force, *self.scheme.watched))
         hazard = leaps_a_bump(*(dynamics.formulas(exponents, *moment) for moment in moments))
+        if squares := list(directions(model)):
+            (t, y), nudge = moments[0], NUDGE * (moments[-1][0] - moments[0][0])
+            nudged = dynamics.formulas(squares, t + nudge, y + nudge * dynamics.rate(t, y))
+            hazard = hazard | overruns_a_stop(dynamics.formulas(squares, t, y), nudged)
         if self.scheme.noisy:
             hazard = hazard | is_on_a_pole(dynamics.open_rate(*moments[-1]))
         return is_finite(*dynamics.rate(*moments[-1])) & negation(hazard)

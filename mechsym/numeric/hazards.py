@@ -1,4 +1,4 @@
-"""Two things that a step's error estimate cannot see: a narrow bump, and a pole lost in rounding."""
+"""What a step's error estimate cannot see: a narrow bump, a direction that flips, a pole lost in rounding."""
 
 import operator
 from collections.abc import Iterable, Sequence
@@ -14,6 +14,8 @@ from mechsym.numeric.sensitivity import spreads
 
 PROBE = 0.382
 """Where in a step its ends are checked against its inside: a fraction that no period is likely to divide."""
+NUDGE = 1e-3
+"""The part of a step over which the trend of a speed is measured."""
 _SUDDEN = (sympy.tanh, sympy.cosh, sympy.sech, sympy.erf, sympy.erfc)
 
 
@@ -39,6 +41,15 @@ def leaps_a_bump(first: Sequence[Number], inside: Sequence[Number], last: Sequen
         bulge = middle - (a + PROBE * (b - a))
         leaps = leaps | ((bulge > 1) & (largest(a, b) + 2 * bulge > -40))
     return leaps
+
+
+def overruns_a_stop(squares: Sequence[Number], nudged: Sequence[Number]) -> Number:
+    """Whether a speed that gives a force its direction would reach zero within the step.
+
+    There the force flips back and forth, and the stages of a step can agree on a wrong mean.
+    """
+    stops = (later < now * (1 - NUDGE) ** 2 for now, later in zip(squares, nudged, strict=True))
+    return reduce(operator.or_, stops, False)
 
 
 def is_on_a_pole(rates: Sequence[Number]) -> Number:

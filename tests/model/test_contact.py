@@ -253,3 +253,29 @@ def test_a_puck_at_rest_stays_when_its_run_is_continued():
 def test_a_run_may_end_exactly_on_an_impact():
     thrown = ms.equations("x'' = 0", "y'' = -9.8").starting({"x": 0, "y": 1, "x'": 1, "y'": 0})
     assert thrown.impact("y >= 0", 0.8).impact("x <= 2", 0.9).simulate(2).end["x"] == approx(2)
+
+
+@pytest.mark.parametrize(("belt", "drag"), [(0, 0), (1, 0), (0, 0.1)])
+def test_friction_typed_in_the_plane_stops_where_the_work_says(belt, drag):
+    u = f"(x' - {belt})"
+    size = f"(3 + {drag} ({u}^2 + y'^2))/sqrt({u}^2 + y'^2)"
+    puck = ms.equations(f"x'' = -{size} {u}", f"y'' = -{size} y'")
+    end = puck.starting({"x": 0, "y": 0, "x'": 3 + belt, "y'": 4}).simulate(10).end
+    distance = math.log(1 + 25 * drag / 3) / (2 * drag) if drag else 25 / 6
+    assert [end["x"], end["y"], end["y'"]] == approx(
+        [0.6 * distance + 10 * belt, 0.8 * distance, 0], abs=1e-10
+    )
+
+
+def test_a_direction_that_flips_is_refused_rather_than_averaged():
+    speed = "sqrt(x'^2 + y'^2 + z'^2)"
+    body = ms.equations(*(f"{q}'' = -3 {q}'/{speed}" for q in "xyz"))
+    with pytest.raises(ms.MechsymError, match="past t = 1: "):
+        body.starting({"x": 0, "y": 0, "z": 0, "x'": 1, "y'": 2, "z'": 2}).simulate(5)
+
+
+def test_drag_written_with_a_unit_vector_passes_through_rest():
+    v = "sqrt(x'^2 + y'^2)"
+    shot = ms.equations(f"x'' = -0.1 {v}^2 x'/{v}", f"y'' = -10 - (0.1 x'^2 + 0.1 y'^2) y'/{v}")
+    run = shot.starting({"x": 0, "y": 0, "x'": 0, "y'": 10}).simulate(2)
+    assert run.end["y'"] == approx(-10 * math.tanh(2 - math.pi / 4), rel=1e-8)
