@@ -17,6 +17,7 @@ from mechsym.model.setup import Setup
 from mechsym.model.steps import sequence, step
 from mechsym.notation.symbols import TIME, equation, fresh
 
+_LONGEST_CANCELLED = 80
 _LABELS = {"energy": ("E", "H"), "jacobi": ("h", "J")}
 
 
@@ -137,14 +138,14 @@ class _Test:
 
 def _result(candidate: Candidate, setup: Setup) -> Result:
     model, key = setup.model, candidate.key
-    taken = setup.symbols - model.outputs.keys()
+    taken = setup.symbols - model.outputs.keys() - {candidate.expr}
     label = fresh(["L", "J"], taken) ** 2 if key == "L^2" else fresh(_LABELS.get(key, (key,)), taken)
     variables = {TIME, *model.state}
-    form = (
-        candidate.expr
-        if key in _LABELS
-        else min(tidy(candidate.expr, variables), factored(candidate.expr), key=size)
-    )
+    form = candidate.expr
+    if key not in _LABELS:
+        form = min(tidy(form, variables), factored(form), key=size)
+        if size(form) < _LONGEST_CANCELLED and sympy.denom(form).has(*model.state):
+            form = min(form, sympy.factor(form), key=size)
     derivation = sequence(
         step(candidate.reason, show=[equation(label, form)]),
         step(

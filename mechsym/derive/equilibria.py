@@ -65,6 +65,18 @@ def without_values(setup: Setup, *formulas: Expr) -> list[Symbol]:
     return setup.missing(TIME, *setup.model.parameters, *formulas)
 
 
+def existence(setup: Setup, equilibrium: Equilibrium) -> Iterator[Boolean]:
+    """What the missing values must satisfy for it to be real."""
+    place = sympy.Tuple(*equilibrium.values.values())
+    for ratio in sorted((part.args[0] for part in place.atoms(sympy.asin, sympy.acos)), key=str):
+        if setup.sign(1 - ratio**2) is None:
+            side = setup.sign(ratio)
+            yield sympy.Le(side * ratio if side else abs(ratio), 1, evaluate=False)
+    for root in sorted(place.atoms(sympy.Pow), key=str):
+        if not root.exp.is_Integer and setup.sign(root.base) is None:
+            yield sympy.Ge(root.base, 0, evaluate=False)
+
+
 def pinned(setup: Setup) -> tuple[Boolean, ...]:
     """The conditions of a result that is a bare number."""
     return tuple(
@@ -105,7 +117,7 @@ def equilibria_at(setup: Setup, stated: Mapping[Symbol, Expr]) -> list[Equilibri
         return exact
     # A decimal may stand for a formula, as 3.141592653589793 does for pi.
     decimals = {
-        name: value for name, value in stated.items() if value.is_Rational and name in setup.model.state
+        name: value for name, value in stated.items() if value.is_number and name in setup.model.state
     }
     steady = {
         name: value for name, value in stated.items() if name in setup.model.speeds and setup.model.positions
@@ -147,6 +159,14 @@ def _is_rough(friction: Friction, setup: Setup) -> bool:
     return not given_values(setup).vanishes(friction.static + friction.kinetic)
 
 
+def _rates_at_rest(model: Model, stated: Mapping[Symbol, Expr]) -> Iterator[Expr]:
+    """A cyclic coordinate runs on steadily if what drives it is stated."""
+    for position, rate in zip(model.positions, model.rates, strict=True):
+        is_cyclic = not sympy.Tuple(*model.rates, *model.force).has(position)
+        if not (is_cyclic and rate.free_symbols & set(model.speeds) <= stated.keys()):
+            yield rate
+
+
 class _Balance:
     """The equations of rest of a smooth model, with some values stated. `positive` must be above zero."""
 
@@ -158,7 +178,7 @@ class _Balance:
         multipliers = [constraint.multiplier for constraint in model.constraints]
         self.unknowns = [name for name in (*model.state, *multipliers) if name not in self.fixed]
         norms = [sympy.Add(*(part**2 for part in parts)) - 1 for parts in model.unit_norms]
-        moving = [] if model.is_second_order else model.rates
+        moving = [] if model.is_second_order else list(_rates_at_rest(model, stated))
         laws = [*net_forces(model), *moving, *(constraint.expr for constraint in model.constraints), *norms]
         self.general = [law.xreplace(self.fixed) for law in laws]
         zeros = {name: value for name, value in setup.values.items() if value == 0}

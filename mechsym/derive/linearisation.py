@@ -99,7 +99,8 @@ def linear_model(linear: Linear) -> Model:
         len(model.constraints), 1, [constraint.multiplier for constraint in model.constraints]
     )
     force = linear.force * shifts - linear.directions * multipliers.xreplace(place)
-    rates = model.rates if model.is_second_order else tuple(linear.rates * shifts)
+    steady = Matrix(len(model.rates), 1, model.rates).xreplace(place)
+    rates = model.rates if model.is_second_order else tuple(steady + linear.rates * shifts)
     ties = zip(model.constraints, linear.ties * shifts, linear.directions.T.tolist(), strict=False)
     constraints = tuple(Constraint(tie, old.multiplier, tuple(way)) for old, tie, way in ties)
     laws = zip(

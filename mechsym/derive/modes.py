@@ -1,8 +1,9 @@
 """Normal modes. Numeric eigenvalues say what modes there are; a formula is given where one matches."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Any
 
 import mpmath
 import numpy as np
@@ -14,6 +15,7 @@ from mechsym.derive.algebra import factored, powers_in, size, tidy
 from mechsym.derive.equilibria import Equilibrium, pinned, without_values
 from mechsym.derive.linearisation import Linear, linear_model, linearise, linearising_step
 from mechsym.derive.sampling import Point, precisely
+from mechsym.derive.shapes import shape_formula
 from mechsym.derive.spectrum import Eigenmode, eigenmodes, stability
 from mechsym.errors import MechsymError
 from mechsym.model.result import Result
@@ -38,8 +40,8 @@ class Spectrum:
     frequencies: tuple[Result, ...]
     """Angular and ascending. A damped mode has its damped frequency, and a free one has zero."""
     decay_rates: tuple[Result, ...]
-    shapes: tuple[dict[Symbol, complex], ...]
-    """Both are one for each frequency. There are no shapes where they hang on values that are missing."""
+    shapes: tuple[Mapping[Symbol, Any], ...]
+    """One for each frequency: numbers, or formulas where values are missing; empty if there is no short one."""
     growth_rates: tuple[Result, ...]
     """Of the motions that do not oscillate; negative where they die away."""
     derivation: Step
@@ -49,6 +51,14 @@ class Spectrum:
 def stability_of(setup: Setup, equilibrium: Equilibrium) -> str:
     linear = linearise(setup, equilibrium)
     return _verdict([eigenmodes(linear, point) for point in equilibrium.points(setup)])
+
+
+def stiffness(setup: Setup, equilibrium: Equilibrium) -> Expr | None:
+    """For one coordinate under a force of position: ω², on whose sign its stability hangs."""
+    model, linear = equilibrium.model, linearise(setup, equilibrium)
+    if len(model.state) != 2 or not model.is_second_order or model.constraints or linear.force[1] != 0:
+        return None
+    return _short(-linear.force[0] / linear.mass[0])
 
 
 def _verdict(samples: Sequence[list[Eigenmode]]) -> str:
@@ -70,14 +80,18 @@ def spectrum(setup: Setup, equilibrium: Equilibrium) -> Spectrum:
     shapes = [[mode.shape for mode in sample] for sample in samples]
     is_fixed = all(len(other) == len(modes) and np.allclose(other, shapes[0]) for other in shapes)
     names = equilibrium.model.positions or equilibrium.model.speeds
+    frequencies = formulas.results("omega", [mode.rate.imag for mode in swinging], ANGULAR_RATE)
     return Spectrum(
         equilibrium,
         _verdict(samples),
-        frequencies=_ordered(
-            formulas.results("omega", [m.rate.imag for m in swinging], ANGULAR_RATE), points
-        ),
+        frequencies=_ordered(frequencies, points),
         decay_rates=formulas.results("gamma", [-mode.rate.real for mode in swinging], DURATION**-1),
-        shapes=tuple(dict(zip(names, map(complex, m.shape), strict=True)) for m in swinging if is_fixed),
+        shapes=tuple(
+            dict(zip(names, map(complex, mode.shape), strict=True))
+            if is_fixed
+            else shape_formula(linear, frequency.form, mode.shape.tolist(), point)
+            for mode, frequency in zip(swinging, frequencies, strict=True)
+        ),
         growth_rates=formulas.results("s", creeping, DURATION**-1),
         derivation=formulas.derivation,
     )

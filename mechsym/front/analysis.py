@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -13,7 +14,7 @@ from sympy import Expr, Symbol
 from mechsym.derive import conservation, hamilton
 from mechsym.derive import equilibria as balance
 from mechsym.derive.linearisation import linear_model, linearise, rounded
-from mechsym.derive.modes import Spectrum, spectrum, stability_of
+from mechsym.derive.modes import DEPENDS, Spectrum, spectrum, stability_of, stiffness
 from mechsym.errors import MechsymError, suggestion
 from mechsym.front.answer import Answer
 from mechsym.model.binding import by_name
@@ -88,7 +89,11 @@ class Equilibrium(Answers):
         words = [
             word for place in (*places, *(("any ", name, ", ") for name in self._free)) for word in place
         ]
-        yield line(*words[:-1], f": {self.stability}")
+        square = stiffness(self._setup, self.found) if self.stability == DEPENDS else None
+        verdict = (self.stability,) if square is None else ("stable if ", sympy.Gt(square, 0, evaluate=False))
+        yield line(*words[:-1], ": ", *verdict)
+        for condition in balance.existence(self._setup, self.found):
+            yield line("it exists if ", condition, indent=1)
 
 
 class Equilibria(DisplayedList):
@@ -130,11 +135,17 @@ class Modes(Displayed):
         return self._answers(self.spectrum.growth_rates)
 
     @property
-    def shapes(self) -> list[dict[str, complex]]:
-        """One for each frequency: the amplitudes, complex where the coordinates are out of phase."""
-        if len(self.spectrum.shapes) < len(self.spectrum.frequencies):
+    def shapes(self) -> list[dict[str, Any]]:
+        """One for each frequency: the amplitudes, complex where out of phase, or formulas for want of values."""
+        if not all(self.spectrum.shapes):
             self.setup.require("The shape of these modes", *self.setup.model.parameters)
-        return [{x.name: a if a.imag else a.real for x, a in shape.items()} for shape in self.spectrum.shapes]
+        return [
+            {
+                x.name: self.setup.outward(a) if isinstance(a, Expr) else a if a.imag else a.real
+                for x, a in shape.items()
+            }
+            for shape in self.spectrum.shapes
+        ]
 
     @property
     def stability(self) -> str:
@@ -150,12 +161,8 @@ class Modes(Displayed):
             yield from _indented(frequency, 1)
             if decay.expr != 0:
                 yield from _indented(decay, 2, "decaying at the rate ")
-            if self.spectrum.shapes and len(shape := self.spectrum.shapes[index]) > 1:
-                names, amplitudes = (
-                    [w for name in shape for w in (name, " : ")],
-                    map(_amplitude, shape.values()),
-                )
-                yield line(*names[:-1], " = " + " : ".join(amplitudes), indent=2)
+            if len(shape := self.spectrum.shapes[index]) > 1:
+                yield line(*_ratio(shape), " = ", *_ratio(map(_amplitude, shape.values())), indent=2)
         for rate in self.growth_rates:
             yield from _indented(rate, 1, "no oscillation, with the growth rate ")
 
@@ -168,7 +175,13 @@ def _indented(answer: Answer, depth: int, prefix: str = "") -> Iterator[Line]:
         yield line("" if index else prefix, *words, indent=indent + depth)
 
 
-def _amplitude(number: complex) -> str:
+def _ratio(items: Iterable[Any]) -> list[Any]:
+    return [word for item in items for word in (item, " : ")][:-1]
+
+
+def _amplitude(number: Any) -> Any:
+    if isinstance(number, Expr):
+        return number
     parts = [number_text(number.real)] if number.real or not number.imag else []
     return " + ".join([*parts, *([f"{number_text(number.imag)} i"] if number.imag else [])]).replace(
         "+ -", "- "
@@ -221,7 +234,7 @@ def _chosen(setup: Setup, stated: Mapping[Any, Any] | None) -> balance.Equilibri
     """The stated equilibrium; where that leaves a choice, the one that is not unstable."""
     if isinstance(stated, Equilibrium):
         return stated.found
-    found = balance.equilibria_at(setup, _read(setup, stated)) if stated else balance.equilibria(setup)[0]
+    found = balance.equilibria_at(setup, _read(setup, stated)) if stated else _candidates(setup)
     listed = [Equilibrium(equilibrium, setup) for equilibrium in found]
     likely = listed if len(listed) < 2 else [e for e in listed if e.stability != "unstable"]
     if len(likely) == 1:
@@ -232,6 +245,18 @@ def _chosen(setup: Setup, stated: Mapping[Any, Any] | None) -> balance.Equilibri
     raise MechsymError(
         f"Say which equilibrium, as in {example}. There are {len(listed)}:\n{Equilibria(listed[:12])}"
     )
+
+
+def _candidates(setup: Setup) -> list[balance.Equilibrium]:
+    """Where they cannot all be listed, the origin serves if it is a stable one."""
+    try:
+        return balance.equilibria(setup)[0]
+    except MechsymError:
+        with suppress(MechsymError):
+            at_origin = balance.equilibria_at(setup, dict.fromkeys(setup.model.state, sympy.S.Zero))
+            if all(Equilibrium(found, setup).stable for found in at_origin):
+                return at_origin
+        raise
 
 
 def _read(setup: Setup, stated: Mapping[Any, Any]) -> dict[Symbol, Expr]:

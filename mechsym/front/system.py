@@ -231,6 +231,10 @@ class System(Memoised, Displayed):
         setup = self.setup
         if self.problem.title:
             yield line(self.problem.title)
+        named = setup.model.outputs.items()
+        yield from (
+            line(equation(name, output.expr)) for name, output in named if output.meaning == "hamiltonian"
+        )
         yield from map(line, setup.model.equations)
         yield from self.value_lines()
 

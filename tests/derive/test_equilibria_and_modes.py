@@ -165,3 +165,29 @@ def test_a_slow_mode_keeps_its_digits_beside_a_stiff_spring():
 def test_an_equilibrium_with_no_formula_is_found_as_a_number():
     (found,) = ms.equations("x'' = cos(x) - x").equilibria()
     assert cos(float(found["x"])) == pytest.approx(float(found["x"]), rel=1e-14)
+
+
+def test_shapes_without_values_are_formulas():
+    molecule = ms.lagrange(T="(m a'^2 + M b'^2 + m c'^2)/2", U="k ((b - a)^2 + (c - b)^2)/2")
+    m, heavy = molecule.symbols["m"], molecule.symbols["M"]
+    # The centre of mass stays put.
+    assert molecule.modes().shapes[2] == {"a": 1, "b": -2 * m / heavy, "c": 1}
+
+
+def test_a_circular_orbit_of_a_hamiltonian_wobbles_at_the_orbital_rate():
+    kepler = ms.hamilton("p^2/2 + L^2/(2 r^2) - 8/r", coords={"r": "p", "phi": "L"})
+    assert float(kepler.modes({"r": 2, "L": 4}).frequencies[-1]) == pytest.approx(1)
+
+
+def test_the_hoop_without_values_says_when_each_equilibrium_holds():
+    hoop = ms.lagrange(T="R^2 (theta'^2 + w^2 sin(theta)^2)/2", U="-g R cos(theta)")
+    assert "θ = 0: stable if g/R - w² > 0" in str(hoop.equilibria())
+    assert "it exists if g/(R w²) ≤ 1" in str(hoop.equilibria())
+    assert float(hoop.given(R=1, g=4, w=4).modes({"theta": "75.5 deg"}).frequencies[0]) == pytest.approx(
+        15**0.5
+    )
+
+
+def test_modes_default_to_the_origin_where_equilibria_cannot_be_listed():
+    pair = ms.lagrange(T="(a'^2 + b'^2)/2", U="-g (cos(a) + cos(b)) + k (sin(a) - sin(b))^2/2")
+    assert [float(w.subs(g=1, k=4)) for w in pair.modes().frequencies[1:]] == pytest.approx([3])

@@ -29,6 +29,7 @@ SHAPES = {
     "box": Shape(None, lambda *sides: [side**2 / 12 for side in sides]),
     "rod": Shape(1, lambda length: [length**2 / 12]),
     "disc": Shape(1, lambda radius: [radius**2 / 4] * 2),
+    "cylinder": Shape(1, lambda radius: [radius**2 / 4] * 2),
     "ring": Shape(1, lambda radius: [radius**2 / 2] * 2),
     "sphere": Shape(1, lambda radius: [radius**2 * Rational(1, 5)] * 3),
     "shell": Shape(1, lambda radius: [radius**2 / 3] * 3),
@@ -48,6 +49,10 @@ def read_build(table: Table, world: World, radius: Expr | None = None) -> Build:
     inertia = None
     if "inertia" in table:
         inertia = _diagonal(_moments(table, world))
+    elif name == "cylinder" and world.dimensions == 3:
+        raise table.refusal(
+            "a cylinder is seen end on, in the plane. In space, give its three moments as inertia.", "shape"
+        )
     elif spread and size:
         x, y, z = Vec(*spread(*size))
         inertia = _diagonal([sympy.factor_terms(mass * (a + b)) for a, b in ((y, z), (z, x), (x, y))])

@@ -14,7 +14,7 @@ from mechsym.derive.newton.vectors import E_Z, Vec, combine
 from mechsym.model import scene
 
 Flat = Callable[[Vec], scene.Vector]
-_DRAWN_AS: dict[str, Any] = {"ring": "disc", "shell": "sphere"}
+_DRAWN_AS: dict[str, Any] = {"ring": "disc", "cylinder": "disc", "shell": "sphere"}
 
 
 def draw(mechanism: Mechanism) -> scene.Scene:
