@@ -9,7 +9,7 @@ SOFT_CONTACT = "run45.csv"
 """Its friction is right only on average, so no method reproduces it."""
 
 
-@pytest.mark.parametrize("run", reference_runs(), ids=lambda run: run.name)
+@pytest.mark.parametrize("run", list(reference_runs()), ids=lambda run: run.name)
 def test_reference_run_gets_its_verdict_method_and_finding(run):
     report = report_on(run)
     found = marks(run, report)

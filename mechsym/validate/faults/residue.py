@@ -86,10 +86,15 @@ class Residue:
     @cached_property
     def is_smooth(self) -> bool:
         """An adaptive solver's error breaks at each of its steps. That of a force, or of a fixed step, does not."""
-        log, order = self.fit.log, 6
-        joined = log.links[order:] - log.links[:-order] == order
+        log = self.fit.log
+        # The links at the ends of a stretch are left out: an unlogged velocity absorbs their error.
+        inner = log.links[12:] - log.links[:-12] == 12
+        if inner.sum() <= 6:
+            return False
         kicks = self.local.defects[log.positions :]
-        return joined.sum() > 10 and _size(np.diff(kicks, order)[:, joined]) < 0.1 * _size(kicks)
+        sixth, eighth = (_size(np.diff(kicks, 12 - 2 * cut)[:, cut:-cut][:, inner]) for cut in (3, 2))
+        # A break, like noise, grows at least 3.4 times with two more differences.
+        return sixth < 0.04 * _size(kicks) or eighth < 3 * sixth
 
     def share_left_by(self, edited: Fit) -> float:
         """The fraction of the residue, in root mean square, that an edit leaves."""

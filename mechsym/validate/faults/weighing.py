@@ -63,9 +63,6 @@ def weigh_residue(setup: Setup, residue: Residue, found: Sequence[Explanation], 
         (residue.share_left_by(found[0].fit), min(found[0].effect, 5 * size)) if found else (1.0, 0.0)
     )
     honest = Outcome(maker="an adaptive or unlisted method", first_state=residue.fit.states[:, 0])
-    honest.notes.append(
-        f"DEBUG size={size:.2g} left={left:.2g} eff={effect:.2g} force={residue.is_in_the_force} sm={residue.is_smooth}"
-    )
     if left < 0.03 and effect > 3 * NEGLIGIBLE and error > _SLIGHT:
         return _blaming(found)
     if size <= 3 * NEGLIGIBLE or error <= _SLIGHT:
