@@ -16,13 +16,19 @@ class Row:
     note: str = ""
 
 
-def best_time(work: Callable[[], object], repeat: int = 3) -> float:
+def best_time(
+    work: Callable[[], object], repeat: int = 3, clock: Callable[[], float] = time.perf_counter
+) -> float:
     times = []
     for _ in range(repeat):
-        start = time.perf_counter()
+        start = clock()
         work()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return min(times)
+
+
+def cpu_time(work: Callable[[], object], repeat: int = 3) -> float:
+    return best_time(work, repeat, time.process_time)
 
 
 def process_time(argv: Sequence[str], repeat: int = 3) -> float:

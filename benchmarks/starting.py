@@ -20,10 +20,10 @@ def rows() -> Iterator[Row]:
             words = ["simulate", "pendulum", "--until", str(count // 100), "--dt", "0.01"]
             seconds = process_time([*MECHSYM, *words, "-o", str(Path(folder, "run.csv"))])
             yield Row("`mechsym simulate -o run.csv`", f"{count:,} rows", seconds, *peer)
-    yield from _in_a_session()
+    yield from _in_one_process()
 
 
-def _in_a_session() -> Iterator[Row]:
+def _in_one_process() -> Iterator[Row]:
     import mechsym as ms
 
     for count in (10, 100):

@@ -7,7 +7,6 @@ is the root mean square, over runs and variables, of the final state's distance 
 import math
 import subprocess
 import sys
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -17,7 +16,7 @@ import numpy as np
 import sympy
 
 import mechsym as ms
-from benchmarks.measure import Row, best_time
+from benchmarks.measure import Row, best_time, cpu_time
 from mechsym.model.explicit import solved
 from mechsym.notation.symbols import TIME
 
@@ -139,15 +138,6 @@ def cases() -> list[Case]:
         Case("quadratic drag", at(drag, 0, 0, 30, 25), "x'", 20, 40, 10.0),
         Case("swinging spring", at(swinging, 0.3, -1.1, 0, 0), "x", 0.2, 0.6, 10.0),
     ]
-
-
-def cpu_time(work: Callable[[], object], repeat: int = 3) -> float:
-    times = []
-    for _ in range(repeat):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return min(times)
 
 
 def time_at(error: float, measure: Callable[[float], Point], known: dict[int, Point]) -> float:

@@ -126,6 +126,8 @@ def _check_format(raw: Mapping[str, Any]) -> None:
     version = next((value for key, value in raw.items() if key.lower() == "format"), None)
     if version is None:
         raise MechsymError(f"A problem file begins with its format version. Add the line: format = {FORMAT}")
+    if not isinstance(version, int | float):
+        raise MechsymError(f"The format version is a number, without quotes: format = {FORMAT}")
     if version != FORMAT:
         raise MechsymError(
             f"This file has format {version!r}, and this mechsym reads format {FORMAT}. Update mechsym."

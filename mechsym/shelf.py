@@ -31,6 +31,8 @@ def locate(name_or_path: str | os.PathLike[str]) -> Path:
         return shelved[name.lower()]
     if os.path.exists(name):
         return Path(name)
+    if os.path.isfile(named := name + ".toml"):
+        return Path(named)
     if re.search(r"[./\\]", name):
         raise MechsymError(f"There is no file {name}.")
     raise MechsymError(f"{name} is neither a file nor in the catalogue. {suggestion(name, shelved)}")
@@ -61,6 +63,10 @@ def _excerpt(text: str, complaint: str) -> str:
     hint = ""
     if re.search("[“”‘’]", line):
         hint = '\nUse straight quotes, ", around text.'
+    elif "\u00a0" in line:
+        hint = "\nThis line has a no-break space, as text copied from a page does. Type a plain one."
+    elif line.startswith("```"):
+        hint = "\nRemove the lines of backticks: they only frame the file on a page."
     elif re.match(r"\s*\w+'+\s*=", line):
         hint = """\nA name with a prime needs quotes: "x'" = 0."""
     elif re.search(r"""=\s*[^\s"'\[{]""", line):

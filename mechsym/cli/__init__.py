@@ -31,7 +31,8 @@ class Commands(click.Group):
 def main() -> None:
     """Derive, solve, simulate and check problems in classical mechanics.
 
-    PROBLEM is a catalogue name, a TOML file, or equations separated by semicolons.
+    PROBLEM is a catalogue name, a TOML file, equations separated by semicolons,
+    or energies: "T = m x'^2/2; U = k x^2/2", or "L = ...".
     """
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from contextlib import nullcontext
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -40,7 +40,7 @@ def load_problem(text: str, settings: Iterable[str] = ()) -> System:
     from mechsym.problem import located
 
     typed = any(mark in text for mark in "='") and not (os.path.exists(text) or text.endswith(".toml"))
-    system = mechsym.equations(*filter(str.strip, text.split(";"))) if typed else mechsym.load(text)
+    system = _typed(list(filter(str.strip, text.split(";")))) if typed else mechsym.load(text)
     values = by_name(assignments(settings, "--set"))
     state = {name.name for name in system.problem.statement.model.state}
     system = system.given({name: value for name, value in values.items() if name not in state})
@@ -48,6 +48,15 @@ def load_problem(text: str, settings: Iterable[str] = ()) -> System:
     with nullcontext() if typed or values else located(shelf.locate(text)):
         _ = system.setup
     return system
+
+
+def _typed(equations: list[str]) -> System:
+    sides = [equation.partition("=") for equation in equations]
+    energies: dict[str, Any] = {name.strip(): formula for name, _, formula in sides}
+    are_energies = energies.keys() in ({"L"}, {"T", "U"}) and len(energies) == len(equations)
+    if are_energies and not any("''" in equation for equation in equations):
+        return mechsym.lagrange(**energies)
+    return mechsym.equations(*equations)
 
 
 def protect_inputs(output: str | os.PathLike[str], *inputs: str) -> None:

@@ -58,7 +58,7 @@ def bind(statement: Statement) -> Setup:
         mentioned & given.keys()
     )
     start, unstated = _start(model, exact, model.all_parameters | own_names)
-    _check_used(model, given, own_names | unstated)
+    _check_used(model, given, own_names, unstated)
     require_no_misspelling(model, given)
     clashes = (own_names | set(map(symbol, statement.define))) & model.outputs.keys()
     setup = Setup(
@@ -152,11 +152,11 @@ def _start_symbol(name: Symbol, taken: frozenset[Symbol]) -> Symbol:
     return fresh([f"{name}_0", f"{name}_i"], taken)
 
 
-def _check_used(model: Model, given: Mapping[Expr, Expr], also: set[Symbol]) -> None:
-    used = model.all_parameters | model.functions | also
+def _check_used(model: Model, given: Mapping[Expr, Expr], own: set[Symbol], unstated: set[Symbol]) -> None:
+    used = model.all_parameters | model.functions | own | unstated
     for name in sorted(given.keys() - used, key=str):
-        without_value = [str(candidate) for candidate in used - given.keys()]
-        advice = suggestion(str(name), without_value or map(str, used))
+        wanting = [str(candidate) for candidate in used - given.keys() - unstated]
+        advice = suggestion(str(name), wanting or map(str, used - unstated))
         raise MechsymError(f"{name} has a value, but nothing in this system uses it. {advice}")
 
 

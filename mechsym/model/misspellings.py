@@ -11,8 +11,6 @@ from mechsym.model.traversal import subexpressions
 from mechsym.notation.names import is_word
 from mechsym.notation.symbols import symbol
 
-_NO_UNITS = "Equations hold no units. Put a name there, and give it the value with its unit."
-
 
 def require_no_misspelling(model: Model, valued: Collection[Expr]) -> None:
     if _doubts not in model.memo:
@@ -29,10 +27,10 @@ def _doubts(model: Model) -> Iterator[tuple[Symbol, str]]:
     if second in model.parameters and any(
         term.as_coeff_Mul()[1] == metre / second**2 for term in _constant_terms(model, *model.force)
     ):
-        yield second, _NO_UNITS
+        yield second, "Equations hold no units. Write g there, and give it the value with its unit."
     for word in sorted((name for name in model.all_parameters if is_word(name.name)), key=str):
-        if word.name in ("deg", "rad", "degrees"):
-            yield word, _NO_UNITS
+        if word.name in ("deg", "degrees"):
+            yield word, "Equations hold no units. Write an angle as 30° or pi/6."
         elif meant := _meant(model, word):
             yield word, f"Did you mean {meant}?"
 

@@ -77,6 +77,8 @@ def name_text(name: str) -> str:
 @cache
 def name_latex(name: str) -> str:
     stem, digits, index, primes = parts(name)
+    if index in ("dot", "ddot") and not primes:
+        index, primes = "", index.count("d")
     letter = _word_latex(stem)
     if 0 < primes < len(DOTS):
         letter, primes = rf"\{'d' * primes}ot{{{letter}}}", 0

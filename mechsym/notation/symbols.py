@@ -18,10 +18,6 @@ def dot(variable: Symbol) -> Symbol:
     return symbol(variable.name + "'")
 
 
-def undot(variable: Symbol) -> Symbol:
-    return symbol(variable.name.removesuffix("'"))
-
-
 def order(variable: Symbol) -> int:
     """How many primes the name ends in."""
     return len(variable.name) - len(variable.name.rstrip("'"))

@@ -14,7 +14,7 @@ from mechsym.model.setup import Setup
 from mechsym.notation.printing import number_text
 from mechsym.numeric.leg import Leg
 
-MOST_PHASES = 200_000
+MOST_PHASES = 100_000
 _MOST_WITHOUT_PROGRESS = 200
 
 RunLeg = Callable[[Model, float, np.ndarray, float, Sequence[Expr], Callable[[Basic], Basic]], Leg]

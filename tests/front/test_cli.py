@@ -46,6 +46,11 @@ def test_derive_takes_an_equation_with_no_values(mechsym):
     assert "x = A cos(ω t)" in result.output
 
 
+@pytest.mark.parametrize("energies", ["L = m x'^2/2 - k x^2/2", "T = m x'^2/2; U = k x^2/2"])
+def test_derive_takes_energies(energies):
+    assert "m ẍ + k x = 0" in mechsym("derive", energies, "--brief").output
+
+
 def test_list_names_the_catalogue(mechsym):
     assert re.search("^projectile +Projectile", mechsym("list").output, re.MULTILINE)
 

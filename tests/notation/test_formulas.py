@@ -103,6 +103,10 @@ def test_formulas_print_as_in_a_book(typed, text, latex):
     assert (printing.text(parse.formula(typed)), ms.latex(typed)) == (text, latex)
 
 
+def test_a_name_that_spells_its_dot_is_typeset_with_it():
+    assert ms.latex(sympy.Symbol("theta_dot")) == r"\dot{\theta}"
+
+
 def test_a_callers_odd_symbol_name_stays_text_in_latex():
     assert ms.latex(sympy.Symbol("k%")) == r"\text{k\%}"
 
