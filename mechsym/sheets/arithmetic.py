@@ -17,20 +17,23 @@ from mechsym.sheets.formulas import tex, with_slots
 from mechsym.sheets.instances import Instance
 from mechsym.sheets.posed import Posed
 from mechsym.sheets.prose import listed
-from mechsym.sheets.quantities import as_given, in_degrees, in_si, measured, si_unit
+from mechsym.sheets.quantities import as_given, in_between, in_degrees, in_si, si_unit
 from mechsym.sheets.widths import width
 
-_SPARE_DIGITS = 2
-"""Kept in between, so that a student who redoes the arithmetic gets the printed answer."""
 
-
-def conversions(instance: Instance, digits: int) -> Text:
+def conversions(instance: Instance, digits: int, known: frozenset[Symbol]) -> Text:
     setup, converted = instance.setup, []
-    for name in sorted(instance.posed.inputs, key=str):
+    for name in _put_in(instance.posed, known):
         given, used = as_given(setup, name), _substituted(instance, name, digits)
         if given != used:
             converted.append(Math(f"{tex(name)} = {slot(0)} = {slot(1)}", (given, used)))
     return (", with ", *listed(converted)) if converted else ()
+
+
+@lru_cache(256)
+def _put_in(posed: Posed, known: frozenset[Symbol]) -> list[Symbol]:
+    formulas = (line.formula for line in _plan(posed, known) if line.name not in known)
+    return sorted(posed.inputs & {name for formula in formulas for name in formula.free_symbols}, key=str)
 
 
 def _substituted(instance: Instance, name: Symbol, digits: int) -> Amount:
@@ -60,7 +63,7 @@ def lines(
     *constants, (label, form, _, _) = _plan(instance.posed, known)
     for name, meaning, in_full, unit in constants:
         if (value := instance.number(in_full)) is not None:
-            amounts[name] = measured(value, unit, digits + _SPARE_DIGITS)
+            amounts[name] = in_between(value, unit, digits)
             yield _line(
                 name,
                 name if name in known else meaning,

@@ -28,8 +28,9 @@ def lines(tex: str, slots: Mapping[str, float] | None = None) -> tuple[str, ...]
     rows: list[str] = []
     for side in sides:
         first, *rest = _filled(_split(side, _BREAK_BEFORE), room, slots)
-        if rows and not rest and width(rows[-1] + first, slots) <= room and len(first) < 8:
-            rows[-1] += " " + first
+        is_alone = rows == sides[:1] and not head
+        if rows and (is_alone or (len(first) < 8 and not rest)) and width(rows[-1] + first, slots) <= room:
+            rows[-1:] = [f"{rows[-1]} {first}", *(r"\quad " + row for row in rest)]
         else:
             rows += [first, *(r"\quad " + row for row in rest)]
     return (f"{head} &{rows[0]}".strip(), *("&" + row for row in rows[1:]))

@@ -78,7 +78,7 @@ def _suitable(posed: Posed, until: Any) -> Check | None:
     if posed.result.measures:
         return partial(_at_the_moment, *posed.result.measures) if posed.is_number else None
     if spelling(asked.find) == "period":
-        return _returns
+        return _in_the_same_phase if posed.result.meaning == "damped period" else _returns
     return None if asked.when else _on_the_way(posed, moment(posed.setup, until or 1))
 
 
@@ -150,6 +150,20 @@ def _returns(instance: Instance) -> Text:
     if (abs(states[-1] - states[0]) > _AGREEMENT * np.ptp(states, axis=0)).any():
         raise OutOfRegime("After one period the motion is not back at its start.")
     return (f"{_STEPPED} for ", _equals(instance, instance.value), " brings the motion back to its start.")
+
+
+def _in_the_same_phase(instance: Instance) -> Text:
+    """A damped period shrinks every speed and acceleration by one factor."""
+    model = instance.setup.model
+    rates = run(instance.setup, instance.value).along([*model.speeds, *model.accelerations])
+    factor = rates[-1] @ rates[0] / (rates[0] @ rates[0])
+    if factor <= 0 or (abs(rates[-1] - factor * rates[0]) > _AGREEMENT * np.ptp(rates, axis=0)).any():
+        raise OutOfRegime("After one period the motion is not in the phase of its start.")
+    return (
+        f"{_STEPPED} for ",
+        _equals(instance, instance.value),
+        " brings the swing back to the same phase.",
+    )
 
 
 def _with_the_answer_put_in(posed: Posed) -> Check:

@@ -64,9 +64,10 @@ def choice(instance: Instance, digits: int, generator: random.Random) -> Choice:
 def _option(instance: Instance, formula: Expr, value: float, digits: int) -> tuple[Block, ...]:
     if instance.posed.is_number:
         return (paragraph(Math(slot(0), (amount(instance, value, digits),))),)
+    statement = equation(instance.posed.result.label, formula)
     if not is_short(formula):
-        return displayed(equation(instance.posed.result.label, formula), instance.posed.taken)
-    written = with_labels(instance.setup, formula)
+        return displayed(statement, instance.posed.taken)
+    written = with_labels(instance.setup, statement if instance.posed.is_equations else formula)
     return (paragraph(Math(rf"\displaystyle {written.tex}", written.amounts)),)
 
 

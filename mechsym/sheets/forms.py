@@ -1,6 +1,7 @@
 """The forms of one problem: derived once, then set with the values of each variant."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import chain, islice
@@ -55,11 +56,16 @@ class Derived:
         self._required = {source: moment(setup, source) for source in problem.require}
         self._taken = setup.symbols.union(*(posed.taken for posed in self.posed))
 
-    def _posed(self, letter: str, part: Part) -> Posed:
+    @contextmanager
+    def _naming(self, letter: str) -> Iterator[None]:
         try:
-            return pose(part, self.setup)
+            yield
         except MechsymError as error:
             raise MechsymError(f"{self._name}, part ({letter}): {error}") from None
+
+    def _posed(self, letter: str, part: Part) -> Posed:
+        with self._naming(letter):
+            return pose(part, self.setup)
 
     def _attempts(self, draws: Sequence[Draw]) -> Iterator[Callable[[str], Form]]:
         """For each draw, a function from a seed to its form."""
@@ -82,11 +88,12 @@ class Derived:
         ]
         statement = wording.statement(self.problem, whole.setup, self._taken, self._unsaid)
         return Form(
-            whole.setup,
-            tuple(statement),
-            tuple(instances),
-            tuple(KINDS[t.instance.posed.kind](t) for t in tasks),
+            whole.setup, tuple(statement), tuple(instances), tuple(map(self._set, ascii_lowercase, tasks))
         )
+
+    def _set(self, letter: str, task: Task) -> Set:
+        with self._naming(letter):
+            return KINDS[task.instance.posed.kind](task)
 
     def as_given(self, seed: str) -> Form:
         return next(self._attempts([{}]))(seed)

@@ -73,8 +73,8 @@ def _formula_cell(instance: Instance) -> str:
 
 def _show(task: Task) -> Set:
     plain = _worked_out(task)
-    asks_already = "show" in task.instance.posed.part.text.lower()
-    question = wording.question(task.instance, () if asks_already else (" Show that",))
+    text = task.instance.posed.part.text.lower().strip()
+    question = wording.question(task.instance, (" Show that",) if text and "show" not in text else ())
     claim = working.formula_with_names(task.instance)
     return Set((*question, *claim), plain.room, plain.answer, plain.solution, plain.cell)
 
@@ -83,7 +83,8 @@ def _choice(task: Task) -> Set:
     options, letter, reasons = choice(task.instance, task.digits, random.Random(task.seed))
     verdict = paragraph("The answer is ", Strong(letter), ".")
     question = (*wording.question(task.instance), options)
-    return Set(question, (), (paragraph(Strong(letter)),), (*task.worked, verdict, *reasons), letter)
+    answer = run_on((paragraph(Strong(f"{letter}.")), *options.entries["ABCD".index(letter)]))
+    return Set(question, (), answer, (*task.worked, verdict, *reasons), letter)
 
 
 def _wrong_step(task: Task) -> Set:
@@ -97,9 +98,8 @@ def _sketch(task: Task) -> Set:
     instance, graph = task.instance, task.graph()
     drawn = Figures((graph.drawn(instance.setup),))
     if instance.posed.is_in_state:
-        curve: list[Block] = [
-            paragraph("The motion has no closed form, so the graph comes from stepping the equations.")
-        ]
+        stepped = "The motion has no closed form, so the graph comes from stepping the equations."
+        curve: list[Block] = [Paragraph((stepped,), leads=True)]
     else:
         curve = [Paragraph(("The curve to draw is",), leads=True), *working.formula_with_names(instance)]
     steps = task.shared.steps
@@ -109,7 +109,7 @@ def _sketch(task: Task) -> Set:
     return Set(
         tuple(wording.question(instance)),
         (Figures((graph.blank,)),),
-        (paragraph("The graph:"), drawn),
+        (Paragraph(("The graph:",), leads=True), drawn),
         solution,
         "graph",
     )

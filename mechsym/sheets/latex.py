@@ -43,6 +43,7 @@ _PREAMBLE = r"""\documentclass[11pt,%(paper)spaper,answers]{exam}
 \renewcommand{\partshook}{\setlength{\topsep}{1ex}\setlength{\itemsep}{1ex}}
 \binoppenalty=10000 \relpenalty=10000 \widowpenalty=10000
 \allowdisplaybreaks
+\newcommand{\keepwithnext}{\postdisplaypenalty=10000 }
 \raggedright\raggedbottom
 
 \newcommand{\course}{%(course)s}
@@ -121,7 +122,11 @@ class _Writer:
         for i, block in enumerate(blocks):
             if i and not isinstance(block, Display):
                 yield ""
-            yield from self.block(block)
+            match blocks[i : i + 2]:
+                case (Display() as working, Display(boxed=True)):
+                    yield from self.display(working, r" \keepwithnext")
+                case _:
+                    yield from self.block(block)
 
     def block(self, block: Block) -> Iterable[str]:
         match block:
@@ -140,10 +145,10 @@ class _Writer:
             case Solution(blocks):
                 return _environment("solution", self.blocks(blocks))
 
-    def display(self, display: Display) -> Iterable[str]:
+    def display(self, display: Display, ending: str = "") -> Iterable[str]:
         rows = [self.math(line, display.amounts) for line in display.lines]
         if len(rows) == 1:
-            return [rf"\[ \boxed{{{rows[0]}}} \]" if display.boxed else rf"\[ {rows[0]} \]"]
+            return [rf"\[ \boxed{{{rows[0]}}} \]" if display.boxed else rf"\[ {rows[0]}{ending} \]"]
         rows = [row + r" \\" for row in rows[:-1]] + rows[-1:]
         if display.boxed:
             return [r"\[ \boxed{", *_environment("aligned", rows), r"} \]"]

@@ -84,7 +84,8 @@ def _size_of(term: Expr) -> Expr:
 def _lost_factor(formula: Expr) -> Iterator[Mistake]:
     for product in _parts(formula, lambda part: part.is_Mul):
         factor = abs(product.as_independent(*product.free_symbols, as_Add=False)[0])
-        if factor != 1:
+        # A product such as 2√3/3 is printed in pieces, which nobody loses all at once.
+        if factor != 1 and not (factor.is_Mul and factor.has(sympy.Pow)):
             yield Mistake(formula.xreplace({product: product / factor}), ("loses the factor ", factor))
 
 

@@ -1,6 +1,7 @@
 """The figures of a problem. Nothing is drawn, and matplotlib is not loaded, until a writer asks."""
 
 from functools import partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import sympy
 
 from mechsym.errors import MechsymError
 from mechsym.model.setup import Setup
+from mechsym.notation.symbols import TIME
 from mechsym.numeric.simulate import Run, run
 from mechsym.sheets.batch import Row, moment
 from mechsym.sheets.document import Figure, Style
@@ -69,7 +71,7 @@ class Graph:
         setup.require("The key to a sketch")
         self._across, self._up = sought(setup, asked.against or "t"), sought(setup, asked.find)
         self._end = moment(setup, asked.when or until or _worth_showing(posed))
-        self._style, self._has_units = style, bool(setup.dimensions)
+        self._setup, self._style, self._has_units = setup, style, bool(setup.dimensions)
         self.blank = Figure("Axes to sketch on", self._draw_blank, width=9, height=5)
 
     def drawn(self, setup: Setup) -> Figure:
@@ -94,16 +96,30 @@ class Graph:
         ax = self._axes(canvas)
         ax.set(xticks=np.linspace(0, 1, 11), yticks=np.linspace(0, 1, 7))
         ax.tick_params(labelbottom=False, labelleft=False, length=0)
+        for side, is_signed in zip(("left", "bottom"), _go_negative(self._points(self._setup)), strict=True):
+            ax.spines[side].set_position(("axes", 0.5 * is_signed))
+        ax.xaxis.set_label_coords(0.5, -0.04)
+        ax.yaxis.set_label_coords(-0.02, 0.5)
 
-    def _draw(self, setup: Setup, canvas: Any) -> None:
+    def _points(self, setup: Setup) -> np.ndarray:
         motion = Row.of(setup).run_until(self._end)
         times = np.union1d(np.linspace(0, motion.t[-1], _POINTS), motion.t[:: len(motion.t) // 5000 + 1])
-        ax = self._axes(canvas)
-        ax.plot(*motion.at(times, [self._across.expr, self._up.expr]).T, color="black", linewidth=1.3)
-        ax.margins(x=0)
+        return motion.at(times, [self._across.expr, self._up.expr])
+
+    def _draw(self, setup: Setup, canvas: Any) -> None:
+        ax, points = self._axes(canvas), self._points(setup)
+        ax.plot(*points.T, color="black", linewidth=1.3)
+        ax.margins(x=0 if self._across.expr == TIME else 0.04)
+        for zero_line in compress((ax.axvline, ax.axhline), _go_negative(points) & _go_negative(-points)):
+            zero_line(0, color="0.3", linewidth=0.6)
         low, high = ax.get_ylim()
         if 0 < low < high / 2:
             ax.set_ylim(bottom=0)
+
+
+def _go_negative(points: np.ndarray) -> np.ndarray:
+    """For each axis, by enough to be seen."""
+    return np.nanmin(points, axis=0) < -0.01 * np.nanmax(abs(points), axis=0)
 
 
 def _worth_showing(posed: Posed) -> float:

@@ -16,9 +16,10 @@ from mechsym.model.problem import KINDS, Part
 from mechsym.model.question import Question
 from mechsym.model.result import Definitions, Result
 from mechsym.model.setup import Setup
+from mechsym.model.steps import sequence
 from mechsym.notation import parse
 from mechsym.notation.dimension import Dimension
-from mechsym.notation.symbols import equation
+from mechsym.notation.symbols import TIME, equation
 from mechsym.solve.ask import answer, in_time
 from mechsym.solve.regimes import is_tied
 from mechsym.solve.sought import sought
@@ -72,9 +73,8 @@ class Posed(Memoised):
 
     @cached_property
     def is_in_state(self) -> bool:
-        """Whether the formula needs the motion itself, and not only the time or what it is plotted against."""
-        across = sought(self.setup, self.part.question.against or "t").label
-        return bool(self.inputs & self.setup.model.variables - {across})
+        """Whether the formula needs the motion itself, and not only the time."""
+        return bool(self.inputs & self.setup.model.variables - {TIME})
 
     @cached_property
     def is_plain(self) -> bool:
@@ -121,16 +121,49 @@ def pose(part: Part, setup: Setup) -> Posed:
         raise MechsymError(
             f"There is no kind of question called {part.kind!r}. {suggestion(str(part.kind), KINDS)}"
         )
-    if part.kind != "sketch":
-        return Posed(part, *answer(setup, part.question))
-    try:
+    if part.kind == "sketch":
+        return _curve(part, setup)
+    posed = Posed(part, *answer(setup, part.question))
+    return _balanced(posed) if part.kind == "choice" and posed.is_equations else posed
+
+
+def _balanced(posed: Posed) -> Posed:
+    """An equation of motion with the accelerations on the left and the forces, which can go wrong, on the right."""
+    if posed.statements[1:]:
+        return posed
+    whole = posed.result.label - posed.result.form
+    rest, inertial = whole.as_independent(*posed.setup.model.accelerations, as_Add=True)
+    return replace(posed, result=replace(posed.result, label=inertial, form=-rest))
+
+
+def _curve(part: Part, setup: Setup) -> Posed:
+    """What is on each axis, in terms of the time: a curve that turns back has no other formula."""
+    asked = part.question
+
+    def over_time(find: str) -> Posed:
         # A sketch's `when` is where its graph ends.
-        posed = Posed(part, *answer(setup, replace(part.question, when=None)))
-        return Posed(part, *in_time(posed.setup, part.question.find)) if posed.is_in_state else posed
+        posed = Posed(part, *answer(setup, replace(asked, find=find, when=None, against=None)))
+        return Posed(part, *in_time(posed.setup, find)) if posed.is_in_state else posed
+
+    try:
+        up = over_time(asked.find)
+        return up if asked.against in (None, "t") else _paired(over_time(asked.against).result, up)
     except NoClosedForm:
-        setup = rebind(setup, part.question.given, part.question.starting)
-        quantity = sought(setup, part.question.find)
+        setup = rebind(setup, asked.given, asked.starting)
+        quantity = sought(setup, asked.find)
         return Posed(part, setup, Result(quantity.label, quantity.expr, derivation=quantity.derivation))
+
+
+def _paired(across: Result, posed: Posed) -> Posed:
+    up = posed.result
+    both = Result(
+        sympy.Tuple(across.label, up.label),
+        sympy.Tuple(across.form, up.form),
+        tuple(dict.fromkeys(across.definitions + up.definitions)),
+        across.conditions + up.conditions,
+        sequence(across.derivation, up.derivation),
+    )
+    return replace(posed, result=both)
 
 
 def usual_parts(setup: Setup) -> list[Posed]:

@@ -48,7 +48,7 @@ def in_unit(value: Expr, written: str) -> Amount:
 
 
 def in_si(setup: Setup, name: Symbol, digits: int) -> Amount:
-    """As it goes into a formula. A conversion that does not come out even keeps two spare figures."""
+    """As it goes into a formula."""
     if _is_si(setup.written_units.get(name, "")):
         return as_given(setup, name)
     return _converted(setup.values[name], setup.written_units[name], digits)
@@ -56,8 +56,13 @@ def in_si(setup: Setup, name: Symbol, digits: int) -> Amount:
 
 @lru_cache(4096)
 def _converted(value: Expr, written: str, digits: int) -> Amount:
-    number = min(in_full(float(value)), rounded(float(value), digits + 2), key=len)
-    return Amount(number, si_unit(units.unit(written).dimension))
+    return in_between(float(value), si_unit(units.unit(written).dimension), digits)
+
+
+def in_between(value: float, unit: str, digits: int) -> Amount:
+    """Exact if that is short; else with two spare figures, so that redoing the arithmetic gives the answer."""
+    spare = measured(value, unit, digits + 2)
+    return Amount(min(in_full(value), spare.number, key=len), unit) if math.isfinite(value) else spare
 
 
 def si_unit(dimension: Dimension | None) -> str:

@@ -56,7 +56,7 @@ def word(document: Document, pictures: Mapping[Figure, str], folder: Path) -> by
     """Pandoc's file, with the paper and the styles that it has no options for."""
     plain = zipfile.ZipFile(io.BytesIO(convert(document, pictures, _DIALECT, folder, "--to=docx")))
     edits = {
-        "word/document.xml": lambda xml: _kept_with_space(_on_paper(xml, document.style.paper)),
+        "word/document.xml": lambda xml: _kept_together(_on_paper(xml, document.style.paper)),
         "word/styles.xml": _restyled,
     }
     result = io.BytesIO()
@@ -74,11 +74,12 @@ def _on_paper(xml: str, paper: str) -> str:
     return f"{xml[: xml.rindex('<w:sectPr')]}<w:sectPr>{page}</w:sectPr></w:body></w:document>"
 
 
-def _kept_with_space(xml: str) -> str:
-    """Keep a question on the page of its answer space."""
+def _kept_together(xml: str) -> str:
+    """Keep words on the page of the answer space, figure or formula that they lead to."""
     paragraphs = xml.split("<w:p>")
     for i, following in enumerate(paragraphs[1:]):
-        if following.startswith("<w:pPr><w:spacing w:line="):
+        leads = "<m:oMathPara>" in following and "<m:oMathPara>" not in paragraphs[i]
+        if leads or re.match(r'<w:pPr>\s*<w:(spacing w:line=|pStyle w:val="Figure")', following):
             paragraphs[i] = re.sub(
                 r"<w:pPr>\s*(<w:pStyle[^>]*>)?", r"\g<0><w:keepNext/>", paragraphs[i], count=1
             )

@@ -23,6 +23,12 @@ from mechsym.solve.limits import split_arrow
 from mechsym.solve.sought import spelling
 
 _VERBS = {"compute": "Calculate ", "choice": "Choose the right answer for ", "sketch": "Sketch the graph of "}
+_IN_FULL = {
+    "apex": "the greatest height",
+    "direction": "the direction of motion",
+    "equilibrium": "the position of equilibrium",
+    **{f"frequency {n}": f"the angular frequency of mode {n} (from the slowest)" for n in range(1, 41)},
+}
 
 
 def statement(
@@ -109,9 +115,10 @@ def _request(posed: Posed) -> Words:
     if posed.kind == "wrong-step":
         return ("A student was asked for ", *sought(posed), ".")
     if posed.kind == "derive" and posed.result.meaning == "equations of motion":
-        return (f"Derive the equation{'s' * (len(posed.statements) > 1)} of motion.",)
+        return ("Derive ", *sought(posed), ".")
     if posed.kind == "show":
-        return ("Consider ", *sought(posed), ".")
+        verb = " are" if posed.statements[1:] else " is" if posed.is_equations else " is given by"
+        return ("Show that ", *sought(posed), verb)
     return (_VERBS.get(posed.kind, "Derive an expression for "), *sought(posed), ".")
 
 
@@ -126,11 +133,13 @@ def _typed(source: str, setup: Setup) -> str | Math | Basic:
 def sought(posed: Posed) -> Words:
     """Such as: the normal force N when s = 4 m."""
     asked = posed.part.question
+    if posed.result.meaning == "equations of motion":
+        return (f"the equation{'s' * (len(posed.statements) > 1)} of motion",)
 
     def typed(source: Any) -> str | Math | Basic:
         return _typed(str(source), posed.setup)
 
-    found = typed(asked.find)
+    found = _IN_FULL.get(spelling(asked.find)) or typed(asked.find)
     meaning = posed.result.meaning if not isinstance(found, str) else ""
     words: list[str | Math | Basic] = [f"the {meaning} ", found] if meaning else [found]
     if asked.maximise or asked.minimise:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from sympy import Basic, Expr, Symbol
 
 from mechsym.model.result import inline
-from mechsym.model.steps import Step
 from mechsym.notation.symbols import equation
 from mechsym.sheets import arithmetic
 from mechsym.sheets.amounts import DEGREES
@@ -17,12 +16,7 @@ from mechsym.sheets.instances import Instance
 from mechsym.sheets.posed import Posed
 from mechsym.sheets.prose import listed, stated
 from mechsym.sheets.quantities import in_degrees, is_angle, measured, si_unit
-
-
-def steps_of(posed: Posed) -> list[Step]:
-    """From the principle to the result, each step once."""
-    steps = [*posed.setup.model.derivation, *posed.result.derivation]
-    return list({(step.words, step.formulas): step for step in steps}.values())
+from mechsym.sheets.relevance import steps_of, symbols_in
 
 
 class Working(NamedTuple):
@@ -100,10 +94,7 @@ def _labels(instance: Instance) -> list[Math]:
 
 @lru_cache(256)
 def _labels_in_steps(posed: Posed) -> list[Symbol]:
-    shown = (
-        part for step in steps_of(posed) for part in (*step.words, *step.formulas) if isinstance(part, Basic)
-    )
-    return sorted(posed.setup.labels & posed.inputs.union(*(part.free_symbols for part in shown)), key=str)
+    return sorted(posed.setup.labels & posed.inputs.union(*map(symbols_in, steps_of(posed))), key=str)
 
 
 def naming(instance: Instance) -> tuple[Block, ...]:
@@ -150,7 +141,10 @@ def solution(instance: Instance, working: Working, digits: int) -> tuple[Block, 
         result = amount(instance, instance.value, digits)
         if posed.inputs and posed.has_formula:
             blocks.append(
-                Paragraph(("Put in the numbers", *arithmetic.conversions(instance, digits), ":"), leads=True)
+                Paragraph(
+                    ("Put in the numbers", *arithmetic.conversions(instance, digits, working.known), ":"),
+                    leads=True,
+                )
             )
             blocks += arithmetic.lines(
                 instance, digits, result if in_symbols else None, is_reached or in_symbols, working.known

@@ -142,6 +142,33 @@ def test_show_that_states_the_result_and_a_sketch_brings_its_axes(tmp_path):
     assert all((tmp_path / name).is_file() for names in figures for name in names)
 
 
+def test_a_phase_portrait_is_given_by_both_its_formulas_in_time(tmp_path):
+    _, key = sources(tmp_path, spring(), questions=[{"find": "x'", "against": "x", "kind": "sketch"}])
+    curve = key.split("The curve to draw is")[1]
+    assert r"x = A \cos" in curve and r"\dot{x} = -" in curve
+
+
+def test_a_solution_holds_only_the_steps_that_its_part_needs(tmp_path):
+    _, key = sources(tmp_path, shot(), questions=["y'", {"find": "t", "when": "y = 0"}, RANGE])
+    _, velocity, time, distance = key.split(r"\begin{solution}")
+    assert r"\[ y = " not in velocity and r"\[ y = " in time
+    assert r"\[ x = " not in time and r"\[ x = v_{0} t" in distance
+
+
+def test_an_equation_of_motion_has_room_for_mistakes(tmp_path):
+    swing = ms.lagrange(T="m l^2 theta'^2/2", U="-m g l cos(theta)")
+    questions = [{"find": "equations", "kind": kind} for kind in ("choice", "wrong-step")]
+    _, key = sources(tmp_path, swing, questions=questions)
+    assert re.search(r"textbf\{[A-D]\.\} .*\\ddot\{\\theta\} = - ?m g l \\sin", key)
+    assert re.search(r"Step \d is wrong", key)
+
+
+def test_a_damped_period_is_checked_by_stepping(tmp_path):
+    damped = ms.equations("x'' = -b x' - x").given(b=1).starting({"x": 1, "x'": 0})
+    _, key = sources(tmp_path, damped, questions=["period"])
+    assert re.search(rf"Stepping.*{4 * math.pi / math.sqrt(3):.4f}.*same phase", key)
+
+
 def test_values_that_the_text_leaves_out_are_supplied(tmp_path):
     sheet, _ = sources(tmp_path, shot(), questions=[RANGE], statement="A ball leaves at {v_0} and {alpha}.")
     assert r"Take $g = \SI{9.81}{m/s^{2}}$." in sheet

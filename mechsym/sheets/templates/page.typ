@@ -1,5 +1,9 @@
 #set document(title: sys.inputs.title)
-#set page(paper: sys.inputs.paper, margin: 22mm, numbering: "1")
+#set page(paper: sys.inputs.paper, margin: 22mm, footer: context align(center, text(size: 10pt, {
+  let above = query(heading.where(level: 2).before(here()))
+  if above.len() > 0 [#above.last().body, page ] else [Page ]
+  counter(page).display()
+})))
 #set text(font: "New Computer Modern", size: 11pt)
 #set par(spacing: 0.9em)
 #set smartquote(enabled: false)
