@@ -45,6 +45,28 @@ class Annotator:
         self.occupy(np.array([tail, head]))
         self.label(label, head, towards=outlines.unit(head - tail), colour=colour)
 
+    def arrow_beside(self, centre: np.ndarray, reach: float, along: np.ndarray, label: Expr) -> None:
+        """A short arrow next to a body, wherever there is most room; above it and ahead if that will do."""
+        aside = outlines.normal(along) * (reach + 0.9 * self.unit)
+        sides = sorted((aside, -aside), key=lambda side: (-round(side[1] / self.unit, 6), side[0]))
+        ahead = (reach + 0.5 * self.unit, -1.1 * self.unit)
+        tails = [centre + side + shift * along for side in sides for shift in ahead]
+        shaft = np.linspace(0, 3.2 * self.unit, 8)[:, None, None] * along
+        occupied = np.vstack(self._occupied)
+        room = [np.linalg.norm(tail + shaft - occupied, axis=-1).min() / self.unit for tail in tails]
+        tail = tails[np.argmax(np.minimum(room, 0.85 + reach / self.unit).round(2))]
+        self.arrow(tail, tail + 2.2 * self.unit * along, label, weight=0.7)
+
+    def distance(self, start: np.ndarray, end: np.ndarray, label: Expr, clear: float) -> None:
+        """A dimension line, to the left of a height and below a width."""
+        aside = outlines.normal(outlines.unit(end - start))
+        aside = aside * (clear + self.unit) * (-1 if aside.sum() > 0 else 1)
+        for point in (start, end):
+            self.line(np.array([point + 0.5 * aside, point + 1.3 * aside]))
+        arrow(self.ax, start + aside, end + aside, "0.35", lw=0.7, arrowstyle="<|-|>", mutation_scale=7)
+        self.occupy(np.array([start, end]) + aside)
+        self.label(label, (start + end) / 2 + aside, towards=outlines.unit(aside))
+
     def angle(self, corner: np.ndarray, start: float, end: float, label: Expr) -> None:
         """Measured from a dashed line in the direction `start`. A narrow angle is marked farther out."""
         radius = self.unit * float(np.clip(1.7 / max(abs(end - start), 0.1), 1.8, 4.5))

@@ -1,6 +1,6 @@
 """The two pictures of a textbook problem, drawn from the model's own bodies and forces."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import sympy
@@ -17,11 +17,25 @@ from mechsym.notation.symbols import TIME, symbol
 from mechsym.numeric.simulate import Run
 from mechsym.plots import outlines
 from mechsym.plots.annotation import TEXT_POINTS, Annotator
-from mechsym.plots.scene import BODY, FORCE, INK, Frame, SceneView, Values, arrow, numeric_vectors, on_page
+from mechsym.plots.scene import (
+    BODY,
+    FORCE,
+    INK,
+    PULLEY,
+    Frame,
+    SceneView,
+    Values,
+    arrow,
+    numeric_vectors,
+    on_page,
+)
+from mechsym.plots.strings import strings, strung
 
 _VELOCITY = "#2166ac"
 _PATH_SHOWN = 0.4
 """The part of the motion that the set-up hints at. The rest is for the student to find."""
+_BODY = 0.045
+"""The radius of a body of no stated size, as a part of the frame."""
 _LONGEST_LABEL = 8
 _MOST_LABELLED = 6
 
@@ -64,13 +78,22 @@ def set_up(ax: Axes, setup: Setup, motion: Run) -> None:
     """The scene at its start, with masses, lengths, angles, coordinates, launch velocities and g."""
     scene = _scene(setup)
     start = _at(setup, motion, 0.0)
-    shown = 0 if any(body.size for body in scene.bodies) else 1 if scene.surfaces else _PATH_SHOWN
+    bodies, is_tied = scene.bodies, any(strings(setup, scene))
+    has_size = any(body.size for body in bodies)
+    shown = 0 if has_size or is_tied else 1 if scene.surfaces else _PATH_SHOWN
     early = scene_values(setup, motion, np.linspace(0, shown * motion.t[-1], 200))
-    frame = Frame.around(scene, early)
-    view = SceneView(ax, scene, start, frame, body_size=0.045, apart=True)
-    free = [] if scene.surfaces or scene.links else [body.position for body in scene.bodies]
+    distances = [] if is_tied else list(_distances(setup, scene, start))
+    margin = 0.9 if has_size and scene.surfaces else 0.2
+    frame = Frame.around(scene, early, *(np.array(d[:2]) for d in distances), margin=margin)
+    radius = _BODY * frame.size
+    if is_tied:
+        radius *= 2
+        scene = strung(setup, scene, start, 7 * radius, lift=radius)
+        frame = _up_to_the_pulleys(scene, start, 4 * radius)
+    view = SceneView(ax, scene, start, frame, body_size=radius / frame.size, apart=True)
+    free = [] if scene.surfaces or scene.links else [body.position for body in bodies]
     paths = [np.atleast_2d(on_page(path)) for path in numeric_vectors(free)(early)]
-    drawn = np.vstack([*view.outlines(), *paths])
+    drawn = np.vstack([*view.outlines(), *paths, *(np.array(d[:2]) for d in distances)])
     extent = np.maximum(np.nanmax(drawn, axis=0) - np.nanmin(drawn, axis=0), frame.size / 2)
     notes = Annotator(ax, _text_height(ax, extent))
     for outline in view.outlines():
@@ -78,14 +101,71 @@ def set_up(ax: Axes, setup: Setup, motion: Run) -> None:
     for path in paths:
         notes.line(path, dashed=True)
     _mark_supports(notes, view, setup, start)
-    for body, centre in zip(scene.bodies, view.centres, strict=True):
-        if not body.part_of and len(scene.bodies) <= _MOST_LABELLED:
+    for distance in distances:
+        notes.distance(*distance, clear=view.radius)
+    for body, centre in zip(bodies if len(bodies) <= _MOST_LABELLED else (), view.centres, strict=False):
+        if not body.part_of:
             _mark_velocity(notes, setup, body, centre, start)
-        if len(scene.bodies) <= _MOST_LABELLED and body.mass.free_symbols and body.name not in view.wholes:
+            _mark_applied(notes, view, setup, body, centre, start)
+        if body.mass.free_symbols and body.name not in view.wholes:
             notes.label(body.mass, centre, clear=0 if body.size else 1.3 * view.radius)
     _mark_coordinates(notes, view, setup, start)
     _mark_gravity(notes, scene)
     notes.finish()
+
+
+def _up_to_the_pulleys(scene: Scene, values: Values, spare: float) -> Frame:
+    """A surface ends where the frame does, and must not go on past its pulley."""
+    frame = Frame.around(scene, values, margin=0)
+    low, high = frame.low - spare, frame.high + spare
+    for pulley in (body for body in scene.bodies if body.name == PULLEY and scene.surfaces):
+        across = _number(pulley.position, values)[0]
+        if np.isclose(across, [frame.low[0], frame.high[0]], atol=spare).any():
+            (low if across < (low[0] + high[0]) / 2 else high)[0] = across
+    return Frame(low, high)
+
+
+def _distances(setup: Setup, scene: Scene, values: Values) -> Iterator[tuple[np.ndarray, np.ndarray, Expr]]:
+    """How far a free body starts from a centre of force, or above the height 0, if one symbol says it."""
+    body = scene.bodies[0]
+    if scene.surfaces or scene.links or len(body.position) != 2:
+        return
+    place = [part.xreplace(setup.start) for part in body.position]
+    centres = [marker.position for marker in scene.markers if marker.kind == "centre"]
+    falls = any(arrow.name == "weight" for arrow in scene.arrows)
+    for origin in centres or [(body.position[0], sympy.S.Zero)] * falls:
+        gap = _named_size(setup, [a - b.xreplace(setup.start) for a, b in zip(place, origin, strict=True)])
+        ends = _number(origin, values), _number(body.position, values)
+        if gap is not None and not np.array_equal(*ends):
+            yield *ends, gap
+
+
+def _named_size(setup: Setup, vector: Sequence[Expr]) -> Symbol | None:
+    squared = tidy(sympy.Add(*(part**2 for part in vector)))
+    is_named = squared.is_Pow and squared.exp == 2 and squared.base.is_Symbol
+    return squared.base if is_named and squared.base not in setup.labels | setup.model.variables else None
+
+
+def _mark_slant(
+    notes: Annotator, vector: Sequence[Expr], size: Expr, tail: np.ndarray, direction: np.ndarray
+) -> None:
+    if len(vector) == 2 and (across := vector[0] / size).func == sympy.cos:
+        notes.angle(tail, 0, outlines.bearing(direction), across.args[0])
+
+
+def _mark_applied(
+    notes: Annotator, view: SceneView, setup: Setup, body: Body, centre: np.ndarray, values: Values
+) -> None:
+    """The pushes and pulls whose size the problem gives. The other forces are for the student to find."""
+    for load in (load for load in _scene(setup).arrows if load.body == body.name and not load.torque):
+        is_given = load.name == "thrust" and load.label in setup.model.parameters
+        size = load.label if is_given else _named_size(setup, load.vector)
+        direction = outlines.unit(np.nan_to_num(_number(load.vector, values)))
+        if size in setup.model.all_parameters and load.name != "weight" and direction.any():
+            tail = centre + _number(load.point, values) - _number(body.position, values)
+            notes.arrow(tail, tail + (view.radius + 4 * notes.unit) * direction, size, FORCE)
+            if not sympy.Tuple(*load.vector).has(*setup.model.variables):
+                _mark_slant(notes, load.vector, size, tail, direction)
 
 
 def _number(vector: Vector, values: Values) -> np.ndarray:
@@ -119,39 +199,25 @@ def _mark_velocity(notes: Annotator, setup: Setup, body: Body, centre: np.ndarra
     if not direction.any():
         return
     launch = [part.xreplace({**setup.start, TIME: 0}) for part in velocity]
-    squared = tidy(sympy.Add(*(part**2 for part in launch)))
-    is_named = squared.is_Pow and squared.base.is_Symbol and squared.base not in setup.labels
-    notes.arrow(
-        centre, centre + 4.5 * notes.unit * direction, squared.base if is_named else symbol("v"), _VELOCITY
-    )
-    if (
-        len(launch) == 2
-        and is_named
-        and not _scene(setup).surfaces
-        and (across := launch[0] / squared.base).func == sympy.cos
-    ):
-        notes.angle(centre, 0, outlines.bearing(direction), across.args[0])
+    speed = _named_size(setup, launch)
+    notes.arrow(centre, centre + 4.5 * notes.unit * direction, speed or symbol("v"), _VELOCITY)
+    if speed is not None and not _scene(setup).surfaces:
+        _mark_slant(notes, launch, speed, centre, direction)
 
 
 def _mark_coordinates(notes: Annotator, view: SceneView, setup: Setup, values: Values) -> None:
     """Arrows for the directions in which the straight coordinates grow."""
-    body, centre = view.scene.bodies[0], view.centres[0]
-    directions = {name: tuple(part.diff(name) for part in body.position) for name in setup.model.positions}
-    straight = {
-        name: outlines.unit(_number(along, values))
-        for name, along in directions.items()
-        if any(along) and not any(part.has(*setup.model.positions) for part in along)
-    }
-    if len(straight) == 1:
-        [(name, along)] = straight.items()
-        beside = outlines.normal(along)
-        tail = (
-            centre
-            + (view.radius + 1.2 * notes.unit) * (beside if beside[1] >= 0 else -beside)
-            + 2 * view.radius * along
-        )
-        notes.arrow(tail, tail + 2.5 * notes.unit * along, name, weight=0.7)
-    elif len(view.scene.bodies[0].position) > 1 and not any(link.kind == "rod" for link in view.scene.links):
+    bodies = _scene(setup).bodies
+    marked: set[Symbol] = set()
+    for body, centre, patch in zip(bodies[:_MOST_LABELLED], view.centres, view.bodies, strict=False):
+        straight = _straight(setup, body, values)
+        if len(straight) == 1 and not straight.keys() <= marked:
+            [(name, along)] = straight.items()
+            marked.add(name)
+            reach = np.linalg.norm(patch.get_xy() - centre, axis=1).max()
+            notes.arrow_beside(centre, reach, along, name)
+    body = bodies[0]
+    if not marked and not any(link.kind == "rod" for link in view.scene.links):
         cartesian = zip(body.position, np.eye(len(body.position)), strict=True)
         corner = notes.lower_left() - 2.2 * notes.unit * np.array([1.6, 0])
         for (name, axis), letter in zip(cartesian, "xyz", strict=False):
@@ -159,12 +225,21 @@ def _mark_coordinates(notes: Annotator, view: SceneView, setup: Setup, values: V
             notes.arrow(corner, corner + 2 * notes.unit * on_page(axis), label, weight=0.7)
 
 
+def _straight(setup: Setup, body: Body, values: Values) -> dict[Symbol, np.ndarray]:
+    directions = {name: tuple(part.diff(name) for part in body.position) for name in setup.model.positions}
+    return {
+        name: outlines.unit(_number(along, values))
+        for name, along in directions.items()
+        if any(along) and not any(part.has(*setup.model.positions) for part in along)
+    }
+
+
 def _mark_gravity(notes: Annotator, scene: Scene) -> None:
     masses = {body.name: body.mass for body in scene.bodies}
     for force in scene.arrows:
         field = -force.vector[-1] / masses[force.body]
         if force.name == "weight" and field.is_Symbol:
-            top = notes.upper_right() + notes.unit * np.array([1.0, 0])
+            top = notes.upper_right() + notes.unit * np.array([2.2, 0])
             notes.arrow(top, top - (0, 2.2 * notes.unit), field, weight=0.7)
             return
 

@@ -24,6 +24,8 @@ Values = Mapping[Symbol, Any]
 """A number for each symbol in the scene's formulas; arrays give many states at once."""
 
 INK, BODY, GROUND, FORCE = "#222222", "#c6dbef", "#e8e8e8", "#b2182b"
+PULLEY = "(pulley)"
+"""The name of a body that only the picture has."""
 _AZIMUTH, _ELEVATION = np.radians(25), np.radians(22)
 _CAMERA = np.array(
     [
@@ -159,7 +161,9 @@ class SceneView:
             Polygon(np.zeros((3, 2)), facecolor=colour, edgecolor=INK, lw=0.9, alpha=alpha, zorder=4)
             for _ in scene.bodies
         ]
-        for patch in self.bodies:
+        for body, patch in zip(scene.bodies, self.bodies, strict=True):
+            if body.name == PULLEY:
+                patch.set(facecolor=GROUND, zorder=2.5)
             ax.add_patch(patch)
         self.forces = [arrow(ax, np.zeros(2), np.zeros(2), FORCE) for _ in self._arrows]
         self.force_ends = np.zeros((len(self.forces), 2, 2))
@@ -171,20 +175,23 @@ class SceneView:
     def lay_surfaces(self, values: Values) -> None:
         """Surfaces stay put during a motion. Call this again when a parameter changes."""
         self.surface_lines = [surface_line(surface, values, self.frame) for surface in self.scene.surfaces]
-        for line, ground, fill in zip(self.surface_lines, self._grounds, self._fills, strict=True):
+        for surface, line, ground, fill in zip(
+            self.scene.surfaces, self.surface_lines, self._grounds, self._fills, strict=True
+        ):
             ground.set_data(*line.T)
             fill.set_xy(np.zeros((3, 2)))
             if len(self.frame.low) == 3:
                 ground.set(color="0.6", linewidth=0.5)
             elif len(edge := line[np.isfinite(line).all(1)]) > 1:
                 below = np.array([outlines.normal(outlines.unit(step)) for step in np.gradient(edge, axis=0)])
-                fill.set_xy(np.vstack([edge, (edge - self._thickness(edge, below) * below)[::-1]]))
+                fill.set_xy(np.vstack([edge, (edge - self._thickness(surface, edge, below) * below)[::-1]]))
 
-    def _thickness(self, edge: np.ndarray, normals: np.ndarray) -> float:
-        """Signed, so that the ground lies on the side away from the middle of the picture, or else below."""
+    def _thickness(self, surface: Surface, edge: np.ndarray, normals: np.ndarray) -> float:
+        """Signed, so that a wall lies on the side away from the middle of the picture, and other ground below."""
         middle = len(edge) // 2
         inward = ((self.frame.low + self.frame.high) / 2 - edge[middle]) @ normals[middle]
-        far = abs(inward) > 0.1 * self.frame.size and np.ptp(normals, axis=0).max() < 1e-9
+        is_wall = surface.kind != "incline" and np.ptp(normals, axis=0).max() < 1e-9
+        far = is_wall and abs(inward) > 0.1 * self.frame.size
         return 0.9 * self.radius * np.sign(inward if far else normals[:, 1].sum() or 1)
 
     def update(self, values: Values) -> list[Artist]:

@@ -18,6 +18,7 @@ from mechsym.notation.symbols import TIME, symbol
 from mechsym.plots import schematic
 from mechsym.plots.curves import Plotted, axis_label, shared_label, typeset
 from mechsym.plots.scene import MARKS, Frame, Values, moving_vectors, numeric_vectors
+from mechsym.plots.strings import strings, strung
 from mechsym.plots.track import Track, ranges
 
 _FAR = 100
@@ -30,9 +31,9 @@ _MOST_PUSHED = 6
 class Stage:
     """`reach`, how far the coordinates go, sets the spacing in a schematic scene."""
 
-    def __init__(self, setup: Setup, reach: float = 1.0) -> None:
+    def __init__(self, setup: Setup, reach: float = 1.0, scene: Scene | None = None) -> None:
         self.setup = setup
-        own = setup.model.scene or schematic.to_scale(setup)
+        own = scene or setup.model.scene or schematic.to_scale(setup)
         self.is_to_scale = own is not None
         scene = own or schematic.diagram(setup, reach)
         # A mass that cancels needs no value, but then its weight has no size.
@@ -52,7 +53,7 @@ class Stage:
     def for_track(track: Track) -> "Stage":
         setup = track.setup
         if setup.model.scene:
-            return Stage(setup)
+            return Stage(setup, scene=_hung(track, setup.model.scene))
         beads = set(schematic.coordinates_of(setup)) - set(schematic.angles_of(setup))
         reach = float(np.ptp(track.rows(sorted(beads, key=str))[1])) if beads else 0.0
         return Stage(setup, reach or 1.0)
@@ -157,6 +158,16 @@ class Stage:
                 point = numeric_vectors([marker.position])(self.setup.floats)[0]
                 if ranges(np.array([point, paths.low])).max() < _FAR * paths.size:
                     ax.plot(*point, **MARKS[marker.kind], linestyle="none")
+
+
+def _hung(track: Track, scene: Scene) -> Scene:
+    """Bodies on one vertical line go side by side under their pulleys, which leaves their heights true."""
+    setup = track.setup
+    if any(body.position[0] != 0 for body in scene.bodies) or not any(strings(setup, scene)):
+        return scene
+    heights = track.rows(setup.model.positions)[1]
+    start = {**setup.floats, **dict(zip(setup.model.positions, heights[0], strict=True))}
+    return strung(setup, scene, start, 1.2 * float(np.ptp(heights)) or 1.0)
 
 
 def _walls(setup: Setup, scene: Scene) -> tuple[Surface, ...]:
