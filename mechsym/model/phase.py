@@ -14,7 +14,7 @@ from mechsym.model.building import split
 from mechsym.model.model import Constraint, Friction, Model, Wall
 from mechsym.model.steps import sequence
 from mechsym.model.switches import on_side, switches
-from mechsym.model.traversal import rewritten
+from mechsym.model.traversal import rewritten, subexpressions
 from mechsym.notation.printing import text
 from mechsym.notation.symbols import equation, fresh
 
@@ -198,6 +198,22 @@ class Phase:
             lagrangian=self.branch(whole.lagrangian) if keeps_lagrangian else None,
             nonpotential=whole.nonpotential if keeps_lagrangian else (),
         )
+
+    @cached_property
+    def steppable(self) -> Model:
+        """The model, with a root such as √|x| still defined where a step or rounding overshoots its kink."""
+        model = self.model
+        parts = subexpressions(*model.force) if self.whole.kinks else ()
+        ending_here = {
+            root: sympy.Pow(sympy.Abs(root.base, evaluate=False), root.exp, evaluate=False)
+            for root in parts
+            if root.is_Pow
+            and not root.exp.is_integer
+            and self.branch(sympy.sign(root.base, evaluate=False)) == 1
+        }
+        if not ending_here:
+            return model
+        return replace(model, force=tuple(force.xreplace(ending_here) for force in model.force))
 
     @cached_property
     def guards(self) -> tuple[Guard, ...]:

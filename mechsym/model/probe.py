@@ -66,7 +66,7 @@ class Probe:
 
     def solve_forces(self, phase: Phase) -> bool:
         """Work out the accelerations and reactions in `phase`, if it determines them."""
-        model = phase.model
+        model = phase.steppable
         found = solution(*model.linear_system, self.known)
         if found is not None:
             self.known.update(zip((*model.accelerations, *model.reactions), found, strict=True))

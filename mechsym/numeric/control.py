@@ -211,6 +211,8 @@ class Controller:
             allowed[group] += 2 * EPSILON * largest(0.0, *changes[group]) + 1e-100
         if self.scheme.noisy:
             allowed += vector(spreads(self.dynamics.open_rate(old.t, old.y), {})) * (4 * EPSILON * h)
+            # A speed leaving zero under a force such as √|v| would need steps finer than the clock.
+            allowed += smallest(EPSILON * abs(old.t), 1e-6 * h) * abs(old.rate)
         if model.is_second_order:
             allowed[:split] += h * allowed[split:]
         return allowed

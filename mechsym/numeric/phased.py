@@ -29,7 +29,7 @@ def legs_through_phases(
     held: tuple[Phase, Guard] | None = None
     for _ in range(MOST_PHASES):
         phase = entry.phase
-        leg = run_leg(phase.model, t, entry.state, t_end, _padded_guards(phase), phase.substitute)
+        leg = run_leg(phase.steppable, t, entry.state, t_end, _padded_guards(phase), phase.substitute)
         yield phase, leg
         if leg.fired is None or leg.fired >= len(phase.guards):
             return
@@ -45,7 +45,7 @@ def legs_through_phases(
             phase, guard = held
             # A coarse step can overshoot a limit that the true motion is just leaving: hold on for one more.
             leg = run_leg(
-                phase.model, end, leg.states[-1], min(end + leg.stepping.dt, t_end), (), phase.substitute
+                phase.steppable, end, leg.states[-1], min(end + leg.stepping.dt, t_end), (), phase.substitute
             )
             yield phase, leg
             end = float(leg.t[-1])

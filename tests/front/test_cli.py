@@ -47,7 +47,7 @@ def test_derive_takes_an_equation_with_no_values(mechsym):
 
 
 @pytest.mark.parametrize("energies", ["L = m x'^2/2 - k x^2/2", "T = m x'^2/2; U = k x^2/2"])
-def test_derive_takes_energies(energies):
+def test_derive_takes_energies(mechsym, energies):
     assert "m ẍ + k x = 0" in mechsym("derive", energies, "--brief").output
 
 

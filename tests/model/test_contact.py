@@ -279,3 +279,17 @@ def test_drag_written_with_a_unit_vector_passes_through_rest():
     shot = ms.equations(f"x'' = -0.1 {v}^2 x'/{v}", f"y'' = -10 - (0.1 x'^2 + 0.1 y'^2) y'/{v}")
     run = shot.starting({"x": 0, "y": 0, "x'": 0, "y'": 10}).simulate(2)
     assert run.end["y'"] == approx(-10 * math.tanh(2 - math.pi / 4), rel=1e-8)
+
+
+@pytest.mark.parametrize("power", [0.5, 1.5])
+def test_a_fractional_power_of_a_distance_is_followed_through_zero(power):
+    well = ms.equations("x'' = -sign(3 x - 0.3) |3 x - 0.3|^p").given(p=power).starting({"x": 1, "x'": 0})
+    run = well.simulate(30)
+    energy = run["x'"] ** 2 / 2 + np.abs(3 * run["x"] - 0.3) ** (power + 1) / (3 * (power + 1))
+    assert energy == approx(2.7 ** (power + 1) / (3 * (power + 1)), rel=1e-9)
+
+
+def test_square_root_drag_is_followed_through_the_apex():
+    run = ms.equations("y'' = -1 - sign(y') sqrt(|y'|)").starting({"y": 0, "y'": 4}).simulate("y' = -1/4")
+    # The integrals of dv/(1 ± √v), up and down.
+    assert run.end["t"] == approx(2 * (2 - math.log(3)) + 2 * (math.log(2) - 0.5), rel=1e-9)
