@@ -1,6 +1,7 @@
 """A limit on the processor time of algebra done in this process, with no signals and no fork."""
 
 import ctypes
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -8,11 +9,36 @@ from typing import Any, TypeVar
 
 Value = TypeVar("Value")
 _POLL_SECONDS = 0.05
-_REPEAT_SECONDS = 0.25
+_REPEAT_SECONDS = 0.2
+_THIS_THREAD = threading.local()
 
 
 class OutOfTime(BaseException):
     """Not an Exception, so that no handler inside a library swallows it."""
+
+
+class _Watch:
+    """One thread watches all of a caller's nested limits.
+
+    An interruption may land anywhere, so the caller must not start threads or use locks written in Python
+    while one can come: it would wait for ever on what it left half done.
+    """
+
+    def __init__(self) -> None:
+        self.caller = ctypes.c_ulong(threading.get_ident())
+        self.limits = [math.inf]
+        self.interrupting = threading.Lock()
+        threading.Thread(target=self._run, daemon=True).start()
+
+    def _run(self) -> None:
+        while self.limits:
+            time.sleep(_POLL_SECONDS)
+            with self.interrupting:
+                is_late = time.process_time() > min(self.limits, default=math.inf)
+                if is_late:
+                    ctypes.pythonapi.PyThreadState_SetAsyncExc(self.caller, ctypes.py_object(OutOfTime))
+            # It comes again if need be: an exception that lands in a finalizer is swallowed.
+            time.sleep(_REPEAT_SECONDS * is_late)
 
 
 def within(seconds: float, function: Callable[..., Value], *arguments: Any) -> Value:
@@ -20,26 +46,16 @@ def within(seconds: float, function: Callable[..., Value], *arguments: Any) -> V
 
     This stops Python code only. What may be stuck in one huge number belongs in `worker.attempt`.
     """
-    caller = ctypes.c_ulong(threading.get_ident())
-    limit = time.process_time() + seconds
-    finished = threading.Event()
-    interrupting = threading.Lock()
-
-    def watch() -> None:
-        # More than once if need be: an exception that lands in a finalizer is swallowed.
-        pause = _POLL_SECONDS
-        while not finished.wait(pause):
-            with interrupting:
-                if time.process_time() > limit and not finished.is_set():
-                    ctypes.pythonapi.PyThreadState_SetAsyncExc(caller, ctypes.py_object(OutOfTime))
-                    pause = _REPEAT_SECONDS
-
+    watch = getattr(_THIS_THREAD, "watch", None)
+    depth = len(watch.limits) if watch else 0
+    if watch is None or not depth:
+        watch = _THIS_THREAD.watch = _Watch()
     try:
         try:
-            threading.Thread(target=watch, daemon=True).start()
+            watch.limits.append(time.process_time() + seconds)
             return function(*arguments)
         finally:
-            with interrupting:
-                finished.set()
+            with watch.interrupting:
+                del watch.limits[depth:]
     finally:
-        finished.set()  # In case the exception landed in the clause above.
+        del watch.limits[depth:]  # In case the exception landed in the clause above.
