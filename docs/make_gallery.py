@@ -1,11 +1,15 @@
 """Draws docs/images and writes docs/gallery.md, each picture from the code shown beside it.
 
 Run it as: python docs/make_gallery.py
+The page of worked solutions is redrawn only if poppler's pdftoppm is installed.
 """
 
 import inspect
+import shutil
+import subprocess
 import textwrap
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import matplotlib
 import numpy as np
@@ -133,6 +137,15 @@ def live_view():
     return np.asarray(canvas.buffer_rgba())
 
 
+def worked_page():
+    with TemporaryDirectory() as folder:
+        heading = {"title": "Forces and friction", "course": "Mechanics I"}
+        ms.worksheet("slope", path=f"{folder}/sheet.pdf", key=True, **heading)
+        command = ["pdftoppm", "-png", "-r", "100", "-f", "2", "-singlefile", "sheet-key.pdf", "page"]
+        subprocess.run(command, cwd=folder, check=True)
+        return np.asarray(Image.open(f"{folder}/page.png"))[50:-75, 50:-50]
+
+
 def rendered(figure, dpi):
     figure.set_dpi(dpi)
     canvas = FigureCanvasAgg(figure)
@@ -166,6 +179,8 @@ def main():
         sections.append(section(example, file))
     save_small(rendered(cover(), 170), "projectile.png")
     save_small(live_view(), "live-view.png")
+    if shutil.which("pdftoppm"):
+        save_small(worked_page(), "worksheet.png")
     heading = (
         "# Gallery\n\n`python docs/make_gallery.py` makes this page and its images. [Pictures](pictures.md) has the\n"
         "options. `ax` is a matplotlib Axes and `figure` a Figure; leave them out for a new figure.\n"

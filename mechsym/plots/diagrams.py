@@ -9,6 +9,7 @@ from matplotlib.patches import Polygon
 from sympy import Expr, Symbol
 
 from mechsym.derive.algebra import tidy
+from mechsym.derive.newton.parts import called
 from mechsym.errors import MechsymError
 from mechsym.model.scene import Arrow, Body, Scene, Vector
 from mechsym.model.setup import Setup
@@ -248,7 +249,8 @@ def free_body(ax: Axes, setup: Setup, motion: Run, name: str) -> None:
     """One body alone, early in the motion, with every force and torque that then acts on it."""
     scene = _scene(setup)
     body = next(body for body in scene.bodies if body.name == name)
-    values = _at(setup, motion, 0.01 * motion.pieces[0].leg.t[-1])
+    early = 0.01 * motion.pieces[0].leg.t[-1]
+    values = _at(setup, motion, early)
     position, size, *own_axes = numeric_vectors([body.position, body.size, *body.axes])(values)
     axes = on_page(np.array(own_axes) if own_axes else np.eye(len(position)))
     scale = 0.9 / size.max() if size.size else 0.0
@@ -268,10 +270,15 @@ def free_body(ax: Axes, setup: Setup, motion: Run, name: str) -> None:
         notes.occupy(outline)
     loads = [load for load in scene.arrows if load.body == name]
     for load, tail, head in _forces([load for load in loads if not load.torque], values, position, scale):
-        notes.arrow(tail, head, _short_label(load), FORCE)
+        # An arrow shows which way the force acts, and so stands for the size of one that is counted the other way.
+        output = setup.model.outputs.get(load.label)
+        is_negative = (
+            output and not setup.missing(output.expr) and motion.at(np.array([early]), [output.expr]) < 0
+        )
+        notes.arrow(tail, head, abs(load.label) if is_negative else _short_label(load), FORCE)
     for turn, load in enumerate(load for load in loads if load.torque):
         _mark_torque(notes, load, numeric_vectors([load.vector])(values)[0], 0.6 + 0.2 * turn)
-    notes.finish(caption=f"Forces on the {name}")
+    notes.finish(caption=f"Forces on {called(name)}")
 
 
 def _forces(

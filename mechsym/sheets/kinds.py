@@ -75,7 +75,12 @@ def _show(task: Task) -> Set:
     plain = _worked_out(task)
     text = task.instance.posed.part.text.lower().strip()
     question = wording.question(task.instance, (" Show that",) if text and "show" not in text else ())
-    claim = working.formula_with_names(task.instance)
+    instance = task.instance
+    claim = (
+        [working.valued(instance, task.digits, boxed=False)]
+        if instance.posed.is_number and not instance.posed.has_formula
+        else working.formula_with_names(instance)
+    )
     return Set((*question, *claim), plain.room, plain.answer, plain.solution, plain.cell)
 
 
@@ -98,7 +103,7 @@ def _sketch(task: Task) -> Set:
     instance, graph = task.instance, task.graph()
     drawn = Figures((graph.drawn(instance.setup),))
     if instance.posed.is_in_state:
-        stepped = "The motion has no closed form, so the graph comes from stepping the equations."
+        stepped = "No one formula gives the whole motion, so the graph comes from stepping the equations."
         curve: list[Block] = [Paragraph((stepped,), leads=True)]
     else:
         curve = [Paragraph(("The curve to draw is",), leads=True), *working.formula_with_names(instance)]

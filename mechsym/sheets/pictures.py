@@ -1,26 +1,32 @@
 """The figures of a problem. Nothing is drawn, and matplotlib is not loaded, until a writer asks."""
 
-from functools import partial
+from functools import cache, partial
 from itertools import compress
 from typing import Any
 
 import numpy as np
 import sympy
+from sympy.logic.boolalg import Boolean
 
 from mechsym.errors import MechsymError
+from mechsym.model.question import Question
 from mechsym.model.setup import Setup
-from mechsym.notation.symbols import TIME
+from mechsym.notation.symbols import TIME, equation
 from mechsym.numeric.simulate import Run, run
 from mechsym.sheets.batch import Row, moment
 from mechsym.sheets.document import Figure, Style
 from mechsym.sheets.posed import Posed
 from mechsym.sheets.quantities import si_unit
+from mechsym.solve.ask import answer
 from mechsym.solve.course import course
-from mechsym.solve.sought import sought
+from mechsym.solve.quantities import MOMENTS
+from mechsym.solve.sought import sought, spelling
 from mechsym.solve.span import worth_showing
 
 _MOST_BODIES = 4
 _POINTS = 600
+_FLAT = 1e-6
+"""A quantity that changes by less than this part of itself is constant, and the rest is the stepper's error."""
 
 
 def diagrams(setup: Setup, until: Any) -> tuple[Figure | None, tuple[Figure, ...]]:
@@ -70,7 +76,9 @@ class Graph:
         asked, setup = posed.part.question, posed.setup
         setup.require("The key to a sketch")
         self._across, self._up = sought(setup, asked.against or "t"), sought(setup, asked.find)
-        self._end = moment(setup, asked.when or until or _worth_showing(posed))
+        self._end = cache(partial(_end, when=asked.when or until or _worth_showing(posed)))
+        self._end(setup)  # A bad condition is refused now, and not when the figure is drawn.
+        self._is_zero = posed.statements[-1].rhs == 0
         self._setup, self._style, self._has_units = setup, style, bool(setup.dimensions)
         self.blank = Figure("Axes to sketch on", self._draw_blank, width=9, height=5)
 
@@ -102,9 +110,9 @@ class Graph:
         ax.yaxis.set_label_coords(-0.02, 0.5)
 
     def _points(self, setup: Setup) -> np.ndarray:
-        motion = Row.of(setup).run_until(self._end)
+        motion = Row.of(setup).run_until(self._end(setup))
         times = np.union1d(np.linspace(0, motion.t[-1], _POINTS), motion.t[:: len(motion.t) // 5000 + 1])
-        return motion.at(times, [self._across.expr, self._up.expr])
+        return motion.at(times, [self._across.expr, sympy.S.Zero if self._is_zero else self._up.expr])
 
     def _draw(self, setup: Setup, canvas: Any) -> None:
         ax, points = self._axes(canvas), self._points(setup)
@@ -113,8 +121,17 @@ class Graph:
         for zero_line in compress((ax.axvline, ax.axhline), _go_negative(points) & _go_negative(-points)):
             zero_line(0, color="0.3", linewidth=0.6)
         low, high = ax.get_ylim()
-        if 0 < low < high / 2:
+        if high - low < _FLAT * abs(high):
+            ax.set_ylim(sorted((0, 1.5 * high)))
+        elif 0 < low < high / 2:
             ax.set_ylim(bottom=0)
+
+
+def _end(setup: Setup, when: Any) -> Boolean:
+    if not (isinstance(when, str) and spelling(when) in MOMENTS):
+        return moment(setup, when)
+    _, time = answer(setup, Question("t", when=when))
+    return time.measures[1] if time.measures else equation(TIME, time.formula)
 
 
 def _go_negative(points: np.ndarray) -> np.ndarray:

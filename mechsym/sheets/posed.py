@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -21,8 +22,9 @@ from mechsym.notation import parse
 from mechsym.notation.dimension import Dimension
 from mechsym.notation.symbols import TIME, equation
 from mechsym.solve.ask import answer, in_time
+from mechsym.solve.quantities import QUANTITIES
 from mechsym.solve.regimes import is_tied
-from mechsym.solve.sought import sought
+from mechsym.solve.sought import sought, spelling
 
 _POINTS = {"compute": 2, "derive": 3, "show": 3, "sketch": 2, "choice": 1, "wrong-step": 2}
 
@@ -94,7 +96,8 @@ class Posed(Memoised):
 
     @cached_property
     def formula_dimension(self) -> Dimension | None:
-        return dimension_of(self.result.formula, self.setup.dimensions)
+        """None if the formula holds numbers from numerical work, which carry no unit."""
+        return dimension_of(self.result.formula, self.setup.dimensions) if self.has_formula else None
 
     @cached_property
     def constants(self) -> Definitions:
@@ -139,19 +142,22 @@ def _balanced(posed: Posed) -> Posed:
 def _curve(part: Part, setup: Setup) -> Posed:
     """What is on each axis, in terms of the time: a curve that turns back has no other formula."""
     asked = part.question
+    if spelling(asked.find) in QUANTITIES.keys() - {"energy", *map(str, setup.symbols)}:
+        raise MechsymError(f"A sketch needs a quantity that changes, such as a coordinate, not {asked.find}.")
 
     def over_time(find: str) -> Posed:
         # A sketch's `when` is where its graph ends.
         posed = Posed(part, *answer(setup, replace(asked, find=find, when=None, against=None)))
         return Posed(part, *in_time(posed.setup, find)) if posed.is_in_state else posed
 
-    try:
+    with suppress(NoClosedForm):
         up = over_time(asked.find)
-        return up if asked.against in (None, "t") else _paired(over_time(asked.against).result, up)
-    except NoClosedForm:
-        setup = rebind(setup, asked.given, asked.starting)
-        quantity = sought(setup, asked.find)
-        return Posed(part, setup, Result(quantity.label, quantity.expr, derivation=quantity.derivation))
+        curve = up if asked.against in (None, "t") else _paired(over_time(asked.against).result, up)
+        if curve.has_formula:
+            return curve
+    setup = rebind(setup, asked.given, asked.starting)
+    quantity = sought(setup, asked.find)
+    return Posed(part, setup, Result(quantity.label, quantity.expr, derivation=quantity.derivation))
 
 
 def _paired(across: Result, posed: Posed) -> Posed:

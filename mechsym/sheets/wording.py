@@ -124,7 +124,7 @@ def _request(posed: Posed) -> Words:
 
 def _typed(source: str, setup: Setup) -> str | Math | Basic:
     """A formula, unless it names something in words."""
-    words = re.findall(r"[^\W\d_]{3,}(?![\w(])", re.split(r"[=<>]", source)[0])
+    words = re.findall(r"(?<!\w)[^\W\d_]{3,}(?![\w(])", re.split(r"[=<>]", source)[0])
     is_words = any(symbol(canonical(word)) not in setup.symbols for word in words)
     found = None if is_words else typed_formula(source, setup)
     return "the " * is_words + plain(source).removeprefix("the ") if found is None else found
@@ -153,7 +153,12 @@ def sought(posed: Posed) -> Words:
             typed(asked.against or "t"),
         ]
     if asked.when and not is_condition(asked.when):
-        words += [" at ", "the " * (spelling(asked.when) in ("apex", "top speed")), spelling(asked.when)]
+        named = spelling(asked.when)
+        words += [
+            " until " if posed.kind == "sketch" else " at ",
+            "the " * (named in ("apex", "top speed")),
+            named,
+        ]
     elif asked.when:
         words += [" until " if posed.kind == "sketch" else " when ", typed(asked.when)]
     if asked.method:

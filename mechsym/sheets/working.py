@@ -65,6 +65,11 @@ def _unit(posed: Posed) -> str:
     return DEGREES if degrees and is_angle(posed.dimension) else si_unit(posed.dimension)
 
 
+def valued(instance: Instance, digits: int, boxed: bool) -> Display:
+    line = f"{tex(instance.posed.result.label)} = {slot(0)}"
+    return Display((line,), (amount(instance, instance.value, digits),), boxed)
+
+
 def formula_with_names(instance: Instance) -> Iterator[Block]:
     """The result in symbols, with the meaning of every name that the problem did not bring."""
     posed = instance.posed
@@ -150,5 +155,5 @@ def solution(instance: Instance, working: Working, digits: int) -> tuple[Block, 
                 instance, digits, result if in_symbols else None, is_reached or in_symbols, working.known
             )
         if not in_symbols:
-            blocks.append(Display((f"{tex(posed.result.label)} = {slot(0)}",), (result,), boxed=True))
+            blocks.append(valued(instance, digits, boxed=True))
     return run_on(blocks)

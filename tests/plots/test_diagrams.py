@@ -15,7 +15,9 @@ def test_the_forces_on_a_sliding_block_point_down_out_and_uphill():
     slope, ax = ms.load("slope"), axes()
     diagrams.free_body(ax, slope.setup, slope.simulate(1).run, "block")
     tips = {text.get_text(): np.array(text.get_position()) for text in ax.texts}
-    bearings = {label: np.degrees(np.arctan2(*tips[f"${label}$"][::-1])) for label in ("W", "N", "f")}
+    bearings = {
+        label: np.degrees(np.arctan2(*tips[f"${label}$"][::-1])) for label in ("W", "N", r"\left|{f}\right|")
+    }
     assert np.allclose(list(bearings.values()), [-90, 60, 150], atol=12)
 
 

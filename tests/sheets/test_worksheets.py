@@ -4,6 +4,7 @@ import re
 
 import pytest
 from click.testing import CliRunner
+from matplotlib.figure import Figure
 
 import mechsym as ms
 from mechsym.cli import main
@@ -146,6 +147,19 @@ def test_a_phase_portrait_is_given_by_both_its_formulas_in_time(tmp_path):
     _, key = sources(tmp_path, spring(), questions=[{"find": "x'", "against": "x", "kind": "sketch"}])
     curve = key.split("The curve to draw is")[1]
     assert r"x = A \cos" in curve and r"\dot{x} = -" in curve
+
+
+def test_a_sketch_may_end_at_a_named_moment(tmp_path):
+    sheet, _ = sources(tmp_path, shot(), questions=[{"find": "y", "when": "apex", "kind": "sketch"}])
+    assert "until the apex" in sheet
+
+
+def test_the_sketch_of_a_conserved_quantity_is_a_level_line():
+    made = ms.worksheet(spring(), questions=[{"find": "m x'^2/2 + k x^2/2", "kind": "sketch"}])
+    [graph], canvas = made.sheet.answers().figures(), Figure()
+    graph.draw(canvas)
+    low, high = canvas.axes[0].get_ylim()
+    assert low == 0 and high > 50 * 0.1**2 / 2
 
 
 def test_a_solution_holds_only_the_steps_that_its_part_needs(tmp_path):
