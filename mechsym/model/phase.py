@@ -104,7 +104,9 @@ class Phase:
     def branch(self, expr: Basic, flipped: Expr | None = None) -> Basic:
         """`expr` on this phase's side of each kink. A held switch counts as positive unless it is `flipped`."""
         sides = {
-            e.levels[0]: -1 if e.levels[0] == flipped else mode or 1 for _, e, mode in self.of_kind("switch")
+            e.levels[0]: -1 if e.levels[0] == flipped else mode or 1
+            for _, e, mode in self.of_kind("switch")
+            if mode is not None
         }
         return on_side(expr, sides, self.whole.variables) if sides else expr
 

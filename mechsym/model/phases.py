@@ -15,6 +15,7 @@ from mechsym.model.model import Reset, Wall
 from mechsym.model.phase import FREE, HELD, Element, Guard, Mode, Phase, acting_phase, elements, phase_of
 from mechsym.model.probe import AT_REST, ROUNDING, Probe
 from mechsym.model.setup import Setup
+from mechsym.model.switches import is_gentle
 from mechsym.notation.printing import text
 from mechsym.notation.symbols import TIME
 
@@ -107,8 +108,20 @@ class Phases:
         if self._jumps:
             self._failed = set()
         phase = consistent_phase(self._probe, options, self._failed)
+        for index, element, _ in phase.of_kind("switch"):
+            if len(options[index]) > 1 and self._is_pinned(phase, element.levels[0]):
+                phase = phase.with_mode(index, None)
         self._prepare_friction(phase, options)
         return Transition(phase, self._probe.state, tuple(self._jumps), collision.settled)
+
+    def _is_pinned(self, phase: Phase, switch: Expr) -> bool:
+        """Whether slanting contacts hold it at zero, where rounding would trip it. Its kink is then taken as it is."""
+        if not (phase.holding and switch.has(*self.model.state) and is_gentle(self.model, switch)):
+            return False
+        held = [*(constraint.expr for constraint in phase.model.constraints), phase.branch(switch)]
+        rows = np.array([self._probe(*phase.bare.gradient(expr)) for expr in held])
+        is_slanting = np.isfinite(rows).all() and np.count_nonzero(rows[:-1], axis=1).max() > 1
+        return bool(is_slanting and np.linalg.matrix_rank(rows) == np.linalg.matrix_rank(rows[:-1]))
 
     def _options(self, kind: str, touching: set[int], fired: int | None) -> dict[int, list[Mode]]:
         """The modes that each element's position and speed allow. Its mode becomes the likeliest."""

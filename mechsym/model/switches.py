@@ -6,6 +6,7 @@ import sympy
 from sympy import Basic, Expr, Symbol
 
 from mechsym.model.model import KINKS, Model
+from mechsym.model.traversal import formulas_in
 
 
 def switches(model: Model) -> tuple[Expr, ...]:
@@ -18,6 +19,18 @@ def switches(model: Model) -> tuple[Expr, ...]:
     }
     return tuple(
         sorted(found, key=lambda switch: (len(switch.atoms(*KINKS)), sympy.default_sort_key(switch)))
+    )
+
+
+def is_gentle(model: Model, switch: Expr) -> bool:
+    """Whether it only bends a force, as in v |v|, and makes nothing jump."""
+    under = [k for k in model.kinks if any(_factored(a, model.variables)[1] == switch for a in _arguments(k))]
+    divisors = (power.base for f in model.force for power in f.atoms(sympy.Pow) if power.exp.is_negative)
+    elsewhere = sympy.Tuple(
+        *divisors, *formulas_in((model.rates, model.mass, model.constraints, model.walls))
+    )
+    return all(isinstance(kink, sympy.Abs | sympy.Min | sympy.Max) for kink in under) and not elsewhere.has(
+        *under
     )
 
 

@@ -293,3 +293,12 @@ def test_square_root_drag_is_followed_through_the_apex():
     run = ms.equations("y'' = -1 - sign(y') sqrt(|y'|)").starting({"y": 0, "y'": 4}).simulate("y' = -1/4")
     # The integrals of dv/(1 ± √v), up and down.
     assert run.end["t"] == approx(2 * (2 - math.log(3)) + 2 * (math.log(2) - 0.5), rel=1e-9)
+
+
+@pytest.mark.parametrize("restitution", [0, 0.6])
+def test_a_ball_under_quadratic_drag_comes_to_rest_in_a_corner(restitution):
+    falling = ms.equations("x'' = 0", "y'' = -9.81 - 0.2 y' |y'|").starting(
+        {"x": 0, "y": 0.5, "x'": 1, "y'": 2}
+    )
+    end = falling.impact("y >= 0.3 x", restitution).impact("x >= -1", 0).simulate(10).end
+    assert [end["x"], end["y"], end["y'"]] == approx([-1, -0.3, 0], abs=1e-9)
