@@ -11,9 +11,8 @@ from functools import cached_property
 from numbers import Real
 from typing import Any
 
-import numpy as np
-
 from mechsym.errors import MechsymError
+from mechsym.front.trajectory import Trajectory
 from mechsym.model.setup import Setup
 from mechsym.notation.display import Displayed, Line, line
 from mechsym.notation.printing import number_text
@@ -22,7 +21,7 @@ from mechsym.numeric.options import duration
 from mechsym.validate.accuracy import GOAL, step_for_goal
 from mechsym.validate.finding import Finding, amount, percent, step_text
 from mechsym.validate.judgement import INACCURATE, Judgement, judge
-from mechsym.validate.reading.sources import read_table
+from mechsym.validate.reading.sources import is_scalar, read_table
 from mechsym.validate.refinement import Refinement, logs_of_step, refinement, step_of
 from mechsym.validate.replay.shadow import Fit
 
@@ -63,8 +62,9 @@ def validate(
 def _is_whole_log(item: Any) -> bool:
     """As opposed to one row of a log."""
     if isinstance(item, Mapping):
-        return all(np.ndim(column) > 0 for column in item.values())
-    return isinstance(item, str | os.PathLike) or hasattr(item, "columns") or getattr(item, "ndim", 0) == 2
+        return not any(map(is_scalar, item.values()))
+    is_table = hasattr(item, "columns") or getattr(item, "ndim", 0) == 2
+    return is_table or isinstance(item, str | os.PathLike | Trajectory)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -202,7 +202,9 @@ class Report(Displayed):
     def lines(self) -> Iterator[Line]:
         outcome, accuracy = self.judgement.outcome, self.judgement.accuracy
         yield line(self.summary)
-        details = [f"{finding.kind}: {finding.text}" for finding in self.findings]
+        details = [
+            f"{finding.kind}: {finding.text}" for finding in self.findings if finding.text not in self.summary
+        ]
         details += [*self._method_lines(), *self._refinement_lines()]
         if self._advice and not any(finding.kind == "accuracy" for finding in self.findings):
             details.append(self._advice)

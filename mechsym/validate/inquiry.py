@@ -8,7 +8,7 @@ import numpy as np
 from mechsym.model.setup import Setup
 from mechsym.validate.accuracy import GOAL, Accuracy
 from mechsym.validate.faults.diagnosis import Explanation, explanations
-from mechsym.validate.faults.impacts import contact_findings
+from mechsym.validate.faults.impacts import contact_findings, steps_between_rows
 from mechsym.validate.faults.jumps import glitch_finding, instant_jump_finding, jumps
 from mechsym.validate.faults.residue import Residue
 from mechsym.validate.faults.weighing import weigh_edit, weigh_residue
@@ -22,6 +22,7 @@ from mechsym.validate.replay.shadow import NEGLIGIBLE, Hypothesis, shadow
 from mechsym.validate.replay.start import Start
 
 _LONGEST_SEARCHED = 3000
+_EXACT_FLIGHTS = "the exact motion between contacts"
 
 
 class Inquiry:
@@ -34,6 +35,8 @@ class Inquiry:
         setup, log = self.setup, self.flights.log
         outcome = self._examined(log) if len(log.links) >= 2 else Outcome()
         if not self.accuracy.is_within(NEGLIGIBLE):
+            if outcome.maker == _EXACT_FLIGHTS:
+                self._take_step_from_bounces(outcome)
             step = outcome.matches[0].step if outcome.matches else log.span
             outcome.add_evidence(contact_findings(setup, self.flights, self.states, step))
             outcome.add_evidence([instant_jump_finding(setup, self.flights)])
@@ -43,6 +46,14 @@ class Inquiry:
             outcome.doubt = self._weakness(log)
         outcome.states = log.t, self.states
         return outcome
+
+    def _take_step_from_bounces(self, outcome: Outcome) -> None:
+        count = steps_between_rows(self.setup, self.flights, self.states)
+        if count > 1:
+            fits = (
+                shadow(fit.log, replace(fit.hypothesis, count=count), fit.states) for fit in outcome.matches
+            )
+            outcome.matches = [fit for fit in fits if fit.reproduces] or outcome.matches
 
     def _search(self, log: Log) -> Trials:
         if log not in self._searches:
@@ -56,7 +67,13 @@ class Inquiry:
         if stretched and (outcome := self._replayed(stretched)):
             return outcome
         if self.accuracy.is_within(NEGLIGIBLE):
-            return Outcome(maker="an adaptive or high-order method")
+            record = self.accuracy.record
+            loosely = self._replayed(trust.as_loosely_computed(log, record)) if record.is_float32 else None
+            return (
+                loosely
+                if loosely and not loosely.findings
+                else Outcome(maker="an adaptive or high-order method")
+            )
         measured = trust.as_measured(log)
         if measured and not log.is_even:
             # Steps of varying length look like noise, so such a log is first taken as exact.
@@ -148,11 +165,7 @@ class Inquiry:
                 any(contact.touched.any() for contact in self.flights.contacts) and self.accuracy.error > 1e-4
             )
             limit = "noise" if log.is_scattered else "rounding"
-            outcome.maker = (
-                "the exact motion between contacts"
-                if between
-                else f"the exact motion to within the log's {limit}"
-            )
+            outcome.maker = _EXACT_FLIGHTS if between else f"the exact motion to within the log's {limit}"
         if log.is_scattered:
             levels = zip(self.setup.model.state, log.noise.mean(axis=1), log.observed, strict=True)
             found = ", ".join(
@@ -179,7 +192,7 @@ class Inquiry:
             return outcome
         if outcome := self._edited(log, found):
             return outcome
-        residue = Residue(self._search(focus).best)
+        residue = Residue(self._search(focus))
         outcome = weigh_residue(self.setup, residue, found, self.accuracy.error)
         outcome.add_evidence(
             self._start_findings(found[0].fit.hypothesis if outcome.faulty else residue.fit.hypothesis, log)

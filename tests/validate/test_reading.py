@@ -47,6 +47,8 @@ TEXTS = {
     "spaces under a commented header": "# made by loop.c\n# t x vx\n" + body("   "),
     "units with spaces between columns": "Time (s)  X (m)  VX (m/s)\n" + body(" "),
     "a row of units": "time,position,velocity\ns,m,m/s\n" + body(),
+    "dashes for units": "t,x,vx\n-,-,-\n" + body(),
+    "a remark with no header": "t,x,vx\n" + body().replace("\n", ",ok\n"),
     "settings above the header": "dt,0.02\nsteps,20\nt,x,der(x)\n" + body(),
     "quoted decimal commas": 't,x,"x\'"\n"' + body('","', ",").replace("\n", '"\n"').removesuffix('"'),
     "windows line ends and empty rows": ("T,X,V\n\n" + body()).replace("\n", "\r\n,,\r\n"),
@@ -132,6 +134,12 @@ def test_an_ambiguous_or_broken_file_is_refused_with_the_cause(saved, text, caus
         read(saved(text))
 
 
+@pytest.mark.parametrize("source", [{"t": [0, [1, 2]], "x": [1, 2]}, [[0, 10**400]], {"x": [[10**400]]}])
+def test_misshapen_data_is_refused(source):
+    with pytest.raises(ms.MechsymError):
+        read(source)
+
+
 @settings(max_examples=150, derandomize=True, deadline=None, database=None)
 @given(st.lists(st.sampled_from([*'0123.,;\t \n\n"#-e[]{}:', "t", "x", "nan", "t,x\n", "1,2\n", "3,4\n"])))
 def test_any_text_is_read_or_refused(tmp_path_factory, pieces):
@@ -172,7 +180,8 @@ def test_nesc_brick_follows_eulers_equations():
 @public
 def test_nesc_sphere_falls_slower_than_its_listed_gravity():
     sphere, path = FALL.given(g="32.107 ft/s^2"), PUBLIC / "nesc_dropped_sphere.csv"
-    assert sphere.validate(path).findings[0].kind == "parameter"
+    report = sphere.validate(path)
+    assert (report.verdict, report.findings[0].kind) == ("fail", "parameter")
     assert sphere.fit(path, ["g"])["g"].value / 0.3048 == pytest.approx(31.995, abs=0.005)
 
 

@@ -53,6 +53,58 @@ def test_a_force_that_no_edit_matches_still_fails():
     assert not SPRING.validate({"t": log["t"], "x": log["x"]})
 
 
+def test_a_flipped_axis_pixels_and_a_frame_counter_are_not_blamed_on_gravity():
+    thrown = FALL.starting({"y": 0, "y'": 10})
+    log = game_loop(lambda y, v: -G, 0.0, 10.0, 1 / 60, 120)
+    t, y = log["t"], log["x"].round(4)
+    assert "other way round" in first_finding(thrown, {"t": t, "y": -y}).text
+    assert "32 times what" in first_finding(thrown, {"t": t, "y": (32 * log["x"]).round(3)}).text
+    assert "counts frames" in first_finding(thrown, {"frame": np.arange(121), "y": y}).text
+    assert thrown.given(g=2 * G).validate({"t": t, "y": y}).methods[0] == "semi-implicit-euler"
+
+
+def test_forces_that_are_never_cleared_are_named():
+    steps = iter(range(1, 100))
+    log = game_loop(lambda y, v: -G * next(steps), 500.0, 0.0, 0.02, 60, names=("y", "vy"))
+    assert "never cleared" in first_finding(FALL, log).text
+
+
+def test_a_loop_that_updates_its_velocities_in_place_is_honest():
+    x, y, vx, vy, rows = 0, 0, 1, 0, []
+    for frame in range(100):
+        rows.append({"t": frame / 50, "x": x, "y": y, "vx": vx, "vy": vy})
+        vx += 2 * vy / 50
+        vy -= 2 * vx / 50
+        x, y = x + vx / 50, y + vy / 50
+    report = ms.equations("x'' = 2 y'", "y'' = -2 x'").validate(rows)
+    assert report.summary.startswith("pass: semi-implicit-euler (each velocity changed in turn)")
+
+
+def test_damping_taken_implicitly_through_the_mass_matrix_is_honest():
+    mass, q, v, rows = np.array([[2, 1], [1, 3]]), np.array([1.0, 0]), np.zeros(2), []
+    for frame in range(100):
+        rows.append([frame / 50, *q, *v])
+        v = np.linalg.solve(mass + np.eye(2) / 50, mass @ v - 9 * q / 50)
+        q = q + v / 50
+    coupled = ms.equations("2 x'' + y'' = -9 x - x'", "x'' + 3 y'' = -9 y - y'")
+    report = coupled.validate([["t", "x", "y", "vx", "vy"], *rows])
+    assert (report.verdict, report.methods) == ("pass", ["semi-implicit-euler"])
+
+
+def test_a_method_that_is_not_listed_passes():
+    states = [np.array([1.0, 0]), np.array([np.cos(0.06), -3 * np.sin(0.06)])]
+    for _ in range(150):
+        x, v = 1.5 * states[-1] - 0.5 * states[-2]
+        states.append(states[-1] + 0.02 * np.array([v, -9 * x]))
+    assert SPRING.validate(np.column_stack([np.arange(152) * 0.02, states]))
+
+
+def test_our_own_trajectories_are_logs():
+    runs = [SPRING.simulate(2, method="rk4", dt=dt) for dt in (0.1, 0.05)]
+    assert SPRING.validate(runs[0]).dt == pytest.approx(0.1)
+    assert SPRING.validate(runs).order == pytest.approx(4, abs=0.2)
+
+
 def test_a_fault_late_in_a_long_rounded_log_is_found():
     log = {name: column.round(6) for name, column in spring_log(0.001, 20_000).items()}
     assert SPRING.validate(log).dt == pytest.approx(0.001)
@@ -96,6 +148,24 @@ def test_impacts_are_checked_apart_from_flights():
         first_finding(BALL, game_loop(lambda y, v: -G, 2.0, 0.0, 0.01, 150, names=("y", "vy"))).kind
         == "impact"
     )
+
+
+def test_a_ball_that_sticks_in_the_floor_fails():
+    def reverse(y, v):
+        return (y, -0.5 * v) if y < 0 else (y, v)
+
+    log = game_loop(lambda y, v: -G, 4.65, 0.0, 0.02, 150, reverse, ("y", "vy"))
+    assert "sticks to the wall" in first_finding(FALL.impact("y >= 0", restitution=0.5), log).text
+
+
+def test_bounces_tell_the_step_and_the_restitution_where_the_flights_are_exact():
+    y, v, rows = 5.0, 0.0, []
+    for frame in range(150):
+        rows.append({"t": frame / 30, "y": y, "vy": v})
+        y, v = y + v / 30 - G / 1800, v - G / 30
+        y, v = (0.0, -0.78 * v) if y < 0 else (y, v)
+    assert FALL.impact("y >= 0", restitution=0.78).validate(rows[::5]).dt == pytest.approx(1 / 30)
+    assert "acts as 0.78," in first_finding(FALL.impact("y >= 0", restitution=0.8), rows[::5]).text
 
 
 def test_friction_may_chatter_but_must_hold_the_block():

@@ -12,6 +12,7 @@ from mechsym.numeric.methods import METHODS
 from mechsym.validate.faults.edits import Edit, Editor, Meaning, parameter_edits
 from mechsym.validate.faults.loop_edits import loop_edits
 from mechsym.validate.faults.term_edits import added_terms, term_edits
+from mechsym.validate.replay.contacts import stretches
 from mechsym.validate.replay.log import Log
 from mechsym.validate.replay.physics import Array, Physics
 from mechsym.validate.replay.schemes import EXACT, plain
@@ -32,6 +33,8 @@ class Explanation:
     stated: Physics
     share_left: float
     """Its misfit, as a fraction of the least that the stated physics leaves."""
+    has_the_start: bool
+    """Whether it reproduces the log from the stated start."""
 
     @cached_property
     def effect(self) -> float:
@@ -48,10 +51,12 @@ class Explanation:
 
 def explanations(setup: Setup, physics: Physics, log: Log, start: Start) -> list[Explanation]:
     """Those that reproduce the log, the likeliest first; or else those that come nearest."""
+    if _spare_numbers(log) < 4:
+        return []
     honest = Search(_telling_part(log, physics), physics).run()
     if honest.reproduces:
         honest = Search(log, physics).run()
-    log = honest.exact.log
+    whole, log = log, honest.exact.log
     ranked = _ranked(Editor(setup, physics, log), honest)
     searched: list[tuple[Edit, Trials]] = []
     for score, edit, fit in ranked[:_MOST_SEARCHED]:
@@ -65,23 +70,33 @@ def explanations(setup: Setup, physics: Physics, log: Log, start: Start) -> list
         searched.append((edit, Search(log, fit.hypothesis.physics).run()))
     if not searched:
         return []
-    rivalry = 30 * max(1, ranked[len(searched) - 1][0])
+    rivalry = max(30 * max(1, ranked[len(searched) - 1][0]), ranked[:_MOST_SEARCHED][-1][0])
     leader = min(
         (trials for _, trials in searched), key=lambda trials: (not trials.reproduces, trials.best.misfit)
     )
-    for _, edit, fit in (item for item in ranked[len(searched) : _MOST_RIVALS] if item[0] < rivalry):
+    # Methods that give the same positions differ in the start velocity that they need.
+    most = 4 if log.observed.all() else 12
+    for _, edit, fit in (item for item in ranked[len(searched) : _MOST_RIVALS] if item[0] <= rivalry):
         rivals = (
             shadow(log, replace(like.hypothesis, physics=fit.hypothesis.physics), like.states)
-            for like in leader.matches[:3] or [leader.best]
+            for like in leader.matches[:most] or [leader.best]
         )
         searched.append(
             (edit, Trials(fit, tuple(rival for rival in rivals if rival.hypothesis.scheme is not EXACT)))
         )
     nearly = 1.15 * leader.best.misfit + 0.04 * min(honest.best.misfit, 1e3 * leader.best.misfit)
     found = [
-        Explanation(edit, meaning, fit, trials, physics, fit.misfit / honest.best.misfit)
+        Explanation(
+            edit,
+            meaning,
+            fit,
+            trials,
+            physics,
+            fit.misfit / honest.best.misfit,
+            fit.reproduces and edit.start(start, fit).admits(replace(fit, log=whole)),
+        )
         for edit, trials in searched
-        for fit in trials.matches[:4] or [trials.best]
+        for fit in trials.matches[:most] or [trials.best]
         if (fit.reproduces or (not leader.reproduces and fit.misfit <= nearly < math.inf))
         and (meaning := edit.meaning(fit))
     ]
@@ -91,7 +106,13 @@ def explanations(setup: Setup, physics: Physics, log: Log, start: Start) -> list
         for e in found
         if e.share_left < 0.1 or e.fit.reproduces or e.meaning.cost < 10 or not e.edit.physics.distortion
     ]
-    return sorted(found, key=lambda explanation: _cost(explanation, start))
+    return sorted(found, key=_cost)
+
+
+def _spare_numbers(log: Log) -> int:
+    """How many more were logged than it takes to start each stretch. With too few, any edit fits."""
+    starts = len(stretches(log.linked))
+    return int((len(log.links) + starts) * log.observed.sum() - starts * len(log.y))
 
 
 def _telling_part(log: Log, physics: Physics) -> Log:
@@ -107,11 +128,11 @@ def _telling_part(log: Log, physics: Physics) -> Log:
     return log.without(np.append(log.links[~(errors <= max(0.05, 8 * np.nanmedian(errors)))], 0))
 
 
-def _cost(explanation: Explanation, start: Start) -> float:
+def _cost(explanation: Explanation) -> float:
     fit, cost = explanation.fit, explanation.meaning.cost
     if not fit.reproduces:
         return cost + 12 * math.log(explanation.share_left + 0.02)
-    return cost + implausibility(fit) + 10 * (not fit.log.observed.all() and not start.admits(fit))
+    return cost + implausibility(fit) + 12 * (not explanation.has_the_start)
 
 
 def _ranked(editor: Editor, honest: Trials) -> list[tuple[float, Edit, Fit]]:

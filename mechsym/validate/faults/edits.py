@@ -15,6 +15,7 @@ from mechsym.validate.finding import amount, digits_to_tell, percent
 from mechsym.validate.replay.log import Log
 from mechsym.validate.replay.physics import Distortion, Knob, Physics
 from mechsym.validate.replay.shadow import Fit
+from mechsym.validate.replay.start import Start
 
 DEGREE = math.pi / 180
 _RATIOS = (*np.geomspace(0.2, 5, 65), *(10.0**power for power in (-3, -2, -1, 1, 2, 3)), -0.5, -2)
@@ -35,6 +36,13 @@ class Edit:
     special: dict[float, Meaning] = field(default_factory=dict)
     """Values of the knob that tell their own story."""
     guesses: Sequence[float] = ()
+    scales: Sequence[int] = ()
+    """The variables that the log holds multiplied by the knob."""
+
+    def start(self, stated: Start, fit: Fit) -> Start:
+        factors = np.ones(len(fit.log.y))
+        factors[list(self.scales)] = fit.hypothesis.physics.settings[:1] if self.scales else 1
+        return stated.as_logged(factors)
 
     def meaning(self, fit: Fit) -> Meaning | None:
         if not self.physics.knobs:
@@ -158,4 +166,5 @@ class _AnyValue:
         elif stated:
             words += f" ({number_text(change + 1, 3)} times as much)"
         cost = (4.6 if is_plain else 8) + 0.3 * _is_inertia(self.editor, name) + 6 * (change < -1)
+        cost += 20 * (1e4 < abs(change) < math.inf)
         return Meaning("sign" if change < -1 else "parameter", words + ".", cost)

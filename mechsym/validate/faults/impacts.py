@@ -12,7 +12,7 @@ from mechsym.notation.printing import number_text, text
 from mechsym.notation.symbols import TIME
 from mechsym.numeric.simulate import run
 from mechsym.validate.finding import Finding, amount, digits_to_tell
-from mechsym.validate.replay.contacts import Contact, Flights, stretches
+from mechsym.validate.replay.contacts import SKIN, Contact, Flights, stretches
 from mechsym.validate.replay.physics import Array
 from mechsym.validate.replay.schemes import EXACT
 
@@ -28,10 +28,16 @@ def contact_findings(setup: Setup, flights: Flights, states: Array, step: float)
         found = None
         if contact.wall is not None:
             wall = _WallCheck(setup, flights, contact, contact.wall, states)
-            found = wall.penetration() or wall.restitution(step)
+            found = wall.penetration() or wall.restitution(step) or wall.sticking()
         found = found or next(_departures(setup, flights, contact, states), None)
         findings += [found] if found else []
     return findings
+
+
+def steps_between_rows(setup: Setup, flights: Flights, states: Array) -> int:
+    """Exact flights show no step, but a loop that sets the body back on the wall starts each rebound on a tick."""
+    walls = [_WallCheck(setup, flights, each, each.wall, states) for each in flights.contacts if each.wall]
+    return max((wall.steps_to_a_row() for wall in walls), default=1)
 
 
 class _WallCheck:
@@ -58,22 +64,15 @@ class _WallCheck:
 
     def restitution(self, step: float) -> Finding | None:
         """A stepped loop reverses the speed at some instant near the crossing, which moves the ratio a little."""
-        before, after = self.ends.T
-        clean = (after - before <= _LONGEST_BOUNCE) & (self.approach[before] < 0) & (self.approach[after] > 0)
-        clean &= (after < len(self.log.t) - 1) & ((before > 0) | self.log.observed.all())
-        # Engines stop the last small bounces dead.
-        clean &= -self.approach[before] > 0.25 * np.abs(self.approach).max()
-        before, after = before[clean][:50], after[clean][:50]
+        before, after = self._bounces()
         if not len(before):
             return None
-        crossing = self.log.t[before]
-        for _ in range(6):
-            gap, approach, _ = self._flown(before, crossing)
-            crossing = np.clip(crossing - gap / approach, self.log.t[before] - step, self.log.t[after] + step)
+        earliest, latest = self.log.t[before] - step, self.log.t[after] + step
+        crossing, leaving = (self._at_the_wall(rows, earliest, latest) for rows in (before, after))
         tick = self.log.t[before] + step * np.floor((crossing - self.log.t[before]) / step)
-        instants = [crossing, *(tick + shift * step for shift in (-1, 0, 1, 2))]
+        instants = [crossing, *(tick + shift * step for shift in (-1, 0, 1, 2)), leaving]
         ratios = np.array([-self._flown(after, t)[1] / self._flown(before, t)[1] for t in instants])
-        stated, blur = self.stated[before], self._blur(before)
+        stated, blur = self.stated[before], self._blur(before) + self._step_error(before, after, step)
         if (
             np.abs(self._flown(after, crossing)[0] / self.approach[before]) <= (blur + 1e-3) * self.log.span
         ).all():
@@ -85,12 +84,70 @@ class _WallCheck:
             r for r in ratios[:, 0] if len(before) > 1 and (np.abs(ratios - r) <= blur).any(axis=0).all()
         ]
         outside = (stated < ratios.min(axis=0) - blur - 0.01) | (stated > ratios.max(axis=0) + blur + 0.01)
-        if shared and blur.max() < np.abs(ratios[2] - ratios[3]).min() / 30:
+        if shared and blur.max() < min(
+            np.abs(ratios[2] - ratios[3]).min() / 30, abs(shared[0] - stated[0]) / 5
+        ):
             return self._wrong(shared[0], stated[0], self.log.t[after[0]])
         at = int(np.argmax(outside))
         return (
             self._wrong(round(ratios[0, at], 2), stated[at], self.log.t[after[at]]) if outside.any() else None
         )
+
+    def sticking(self) -> Finding | None:
+        """A brisk impact after which the body stays at the wall, though it should fly well clear."""
+        log, (before, after) = self.log, self.ends.T
+        for first, last in self.ends[self._is_brisk(before) & (after - before > _LONGEST_BOUNCE)][
+            :_MOST_COMPARED
+        ]:
+            t = log.t[first : last + 1]
+            if (exact := _exact_motion(self.setup, t, self.states[:, first])) is None:
+                continue
+            rise, risen = self.measure(t, exact)[0, 3:].max(), self.gap[first + 3 : last + 1].max()
+            if rise > 2 * max(risen, 0) - 1.5 * self.approach[first] * log.span + 2 * SKIN * np.ptp(self.gap):
+                return Finding(
+                    "impact",
+                    f"At t = {amount(self.setup, TIME, t[1])} the body sticks to the wall {self.name}, and should "
+                    f"rebound by {number_text(rise, 3)}. Is its velocity reversed again while it is inside?",
+                )
+        return None
+
+    def _is_brisk(self, rows: Array) -> Array:
+        """Engines stop the last small bounces dead."""
+        return -self.approach[rows] > 0.25 * np.abs(self.approach).max()
+
+    def steps_to_a_row(self) -> int:
+        (before, after), log = self._bounces(), self.log
+        if not (len(before) and log.is_even):
+            return 1
+        phases = (self._at_the_wall(after, log.t[before], log.t[after]) - log.t[before]) / log.span
+        blur = self._blur(after) / min(1, log.span * log.pace)
+        # Only so many counts are tried that one is unlikely to fit by chance.
+        counts = (n for n in range(1, 101) if n * np.prod(np.minimum(1, 2 * n * blur)) < 0.05)
+        return next((n for n in counts if (np.abs(phases - np.round(phases * n) / n) <= blur).all()), 1)
+
+    def _bounces(self) -> tuple[Array, Array]:
+        """The rows before and after each brief, brisk bounce."""
+        before, after = self.ends.T
+        clean = (after - before <= _LONGEST_BOUNCE) & self._is_brisk(before) & (self.approach[after] > 0)
+        clean &= (after < len(self.log.t) - 1) & ((before > 0) | self.log.observed.all())
+        return before[clean][:50], after[clean][:50]
+
+    def _at_the_wall(self, rows: Array, earliest: Array, latest: Array) -> Array:
+        """When the flight through each row meets the wall."""
+        times = self.log.t[rows]
+        for _ in range(6):
+            gap, approach, _ = self._flown(rows, times)
+            times = np.clip(times - gap / approach, earliest, latest)
+        return times
+
+    def _step_error(self, before: Array, after: Array, step: float) -> Array:
+        """What a first-order method may lose between the rows, where the force is not constant."""
+        t = self.log.t
+        bends = sum(
+            np.abs(np.diff([self._flown(rows, t[rows] + n * step)[1] for n in (-1, 0, 1)], 2, axis=0)[0])
+            for rows in (before, after)
+        )
+        return bends * (t[after] - t[before] + step) / step / np.abs(self.approach[before])
 
     def _flown(self, rows: Array, times: Array) -> Array:
         t = self.log.t[rows]
@@ -119,6 +176,14 @@ class _WallCheck:
         )
 
 
+def _exact_motion(setup: Setup, t: Array, state: Array) -> Array | None:
+    try:
+        return run(setup, t[-1], t0=t[0], state=state).at(t).T
+    except MechsymError:
+        # A logged state may lie inside a wall, where the exact motion cannot start.
+        return None
+
+
 def _departures(setup: Setup, flights: Flights, contact: Contact, states: Array) -> Iterator[Finding]:
     """Follows the exact motion through the first and the longest contacts, and a little beyond."""
     log, ends = flights.log, stretches(contact.touched)
@@ -131,10 +196,7 @@ def _departures(setup: Setup, flights: Flights, contact: Contact, states: Array)
     for first, last in ends[np.union1d(np.arange(len(ends))[:_MOST_COMPARED], longest)]:
         rows = slice(first, min(last + 12, first + _LONGEST_COMPARED))
         t = log.t[rows]
-        try:
-            exact = run(setup, t[-1], t0=t[0], state=states[:, first]).at(t).T
-        except MechsymError:
-            # A logged state may lie inside a wall, where the exact motion cannot start.
+        if (exact := _exact_motion(setup, t, states[:, first])) is None:
             continue
         rates = np.nan_to_num(np.abs(flights.physics.flow().rate(t, exact)))
         span = float(np.diff(t).max())

@@ -31,12 +31,17 @@ def loop_edits(editor: Editor) -> Iterator[Edit]:
         lambda rate, fit: Meaning("extra-term", damping_words(editor, rate, fit), 9),
     )
     yield from _caps(editor, speeds)
-    yield _other_unit(editor, slice(0, len(log.y)), "Every column", 12)
+    yield _other_unit(
+        editor, slice(0, len(log.y)), "Every column" if log.observed.sum() > 1 else "The log", 12
+    )
+    for index, name in enumerate(model.positions if model.is_second_order and 1 < log.positions <= 3 else ()):
+        if log.observed[index]:
+            yield _other_unit(editor, slice(index, len(log.y), log.positions), f"The logged {name}", 13)
     if model.is_second_order and log.observed[speeds].any() and log.observed[: log.positions].any():
         yield _other_unit(editor, speeds, "The velocity", 11)
         yield _position_update(editor)
-        yield _stale(editor, slice(0, log.positions), speeds, "positions")
-        yield _stale(editor, speeds, slice(0, log.positions), "velocities")
+        yield _stale(editor, slice(0, log.positions), "positions")
+        yield _stale(editor, speeds, "velocities")
 
 
 def damping_words(editor: Editor, rate: float, fit: Fit) -> str:
@@ -53,8 +58,14 @@ def damping_words(editor: Editor, rate: float, fit: Fit) -> str:
 
 
 def _clock(editor: Editor) -> Edit:
+    log = editor.log
+    # Speeds that are inferred from the positions go by the log's clock.
+    inferred = slice(
+        log.positions if log.positions and not log.observed[log.positions :].any() else len(log.y), len(log.y)
+    )
+
     def distortion(march: March, factor: Any) -> March:
-        return lambda t, y, h, counts: march(factor * t, y, factor * h, counts)
+        return _rescaled(inferred, lambda t, y, h, counts: march(factor * t, y, factor * h, counts), factor)
 
     def meaning(factor: float, cost: float) -> Meaning | None:
         words = f"The motion runs {number_text(factor, 5)} times as fast as its clock: "
@@ -67,7 +78,13 @@ def _clock(editor: Editor) -> Edit:
     factors = (0.5, 2, 1 / editor.log.span, *(rate**power for rate in _FRAME_RATES for power in (-1, 1)))
     special = {float(factor): found for factor in factors if factor != 1 and (found := meaning(factor, 4))}
     guesses = (*special, *np.geomspace(0.3, 3, 41))
-    return Edit(editor.distorted(distortion, 1, 1e-3), lambda factor, _: meaning(factor, 9), special, guesses)
+    return Edit(
+        editor.distorted(distortion, 1, 1e-3),
+        lambda factor, _: meaning(factor, 9),
+        special,
+        guesses,
+        range(len(log.y))[inferred],
+    )
 
 
 def _position_update(editor: Editor) -> Edit:
@@ -149,10 +166,11 @@ def _caps(editor: Editor, speeds: slice) -> Iterator[Edit]:
             )
 
 
-def _other_unit(editor: Editor, part: slice, what: str, cost: float) -> Edit:
-    def distortion(march: March, factor: Any) -> March:
-        return lambda t, y, h, counts: _times(part, march(t, _times(part, y, 1 / factor), h, counts), factor)
+def _rescaled(part: slice, march: March, factor: Any) -> March:
+    return lambda t, y, h, counts: _times(part, march(t, _times(part, y, 1 / factor), h, counts), factor)
 
+
+def _other_unit(editor: Editor, part: slice, what: str, cost: float) -> Edit:
     def words(factor: float, why: str) -> str:
         return f"{what} is {number_text(factor)} times what the physics gives: {why}?"
 
@@ -161,27 +179,29 @@ def _other_unit(editor: Editor, part: slice, what: str, cost: float) -> Edit:
         1 / DEGREE: Meaning("parameter", f"{words(1 / DEGREE, 'is it logged in degrees')} {units}.", 3),
         -1.0: Meaning("sign", words(-1, "is its axis the other way round"), 4),
     }
-    if part.start:
+    if part.start >= editor.log.positions > 0:
         special[editor.log.span] = Meaning(
             "timing",
             words(editor.log.span, "is it logged per step"),
             2,
         )
     return Edit(
-        editor.distorted(distortion, 1, 1e-3),
+        editor.distorted(partial(_rescaled, part), 1, 1e-3),
         lambda factor, _: Meaning("parameter", f"{words(factor, 'is it in another unit')} {units}.", cost),
         special,
         (*special, 0.01, 0.1, 0.5, 2, 10, 100),
+        range(len(editor.log.y))[part],
     )
 
 
-def _stale(editor: Editor, old: slice, fresh: slice, what: str) -> Edit:
+def _stale(editor: Editor, old: slice, what: str) -> Edit:
     """One part of each row was read before the last step, and the other after it."""
 
     def distortion(march: March, lag: Any) -> March:
         def logged(t: Array, y: Array) -> Array:
-            row = y.copy()
-            row[fresh] = march(t - lag, y, lag + 1e-300, 1)[fresh]
+            row = march(t - lag, y, lag + 1e-300, 1)
+            # No step comes before the start, so a row at t = 0 is whole.
+            row[old] = np.where(t == 0, row[old], y[old])
             return row
 
         def lagging(t: Array, row: Array, h: Array, counts: Any) -> Array:
@@ -198,6 +218,8 @@ def _stale(editor: Editor, old: slice, fresh: slice, what: str) -> Edit:
             f"one step ({step_text(editor.setup, fit.step)})" if one_step else amount(editor.setup, TIME, lag)
         )
         words = f"The {what} are {age} older than the rest of their row: are they read before the step?"
-        return Meaning("timing", words, 2 if one_step else 10) if lag > 0 else None
+        # Half a step between positions and velocities is what semi-implicit Euler and leapfrog have.
+        is_staggered = math.isclose(lag, fit.step / 2, rel_tol=0.02) and not fit.reproduces
+        return Meaning("timing", words, 2 if one_step else 10) if lag > 0 and not is_staggered else None
 
     return Edit(editor.distorted(distortion, 0, editor.log.span), meaning)

@@ -9,6 +9,7 @@ import numpy as np
 from mechsym.validate.replay.log import Log
 from mechsym.validate.replay.physics import Array
 from mechsym.validate.replay.schemes import EXACT, engine_schemes
+from mechsym.validate.replay.search import Trials
 from mechsym.validate.replay.shadow import Fit, Hypothesis, shadow
 
 
@@ -29,8 +30,12 @@ def _size(values: Array) -> float:
 
 @dataclass(frozen=True)
 class Residue:
-    fit: Fit
-    """The nearest that the stated physics comes."""
+    trials: Trials
+
+    @property
+    def fit(self) -> Fit:
+        """The nearest that the stated physics comes."""
+        return self.trials.best
 
     @cached_property
     def size(self) -> float:
@@ -47,19 +52,46 @@ class Residue:
         return row_by_row(self.fit.log, self.fit.hypothesis)
 
     @cached_property
-    def is_in_the_force(self) -> bool:
-        """Whether the positions follow from the logged velocities far better than those do from the force.
+    def _slip(self) -> float:
+        """How badly the positions follow from the logged velocities, against how badly those do from the force.
 
-        A solver's own error spoils both alike.
+        A method's own error spoils both alike, and a wrong force only the second. NaN if the log does not tell.
         """
         log, model = self.fit.log, self.fit.hypothesis.physics.model
         if not (model.is_second_order and log.observed.all() and self.local.misfit < math.inf):
-            return False
+            return math.nan
         slips, kicks = np.split(self.local.defects, 2)
         carried = kicks * log.spans
         share = np.clip((slips * carried).sum() / (np.square(carried).sum() + 1e-300), 0, 1)
         stands_out = _size(kicks) > 4 * (log.noise.mean(axis=1) + log.leeway)[log.positions :].max()
-        return bool(stands_out and self._fastest_rate * _size(slips - share * carried) < 0.08 * _size(kicks))
+        return self._fastest_rate * _size(slips - share * carried) / _size(kicks) if stands_out else math.nan
+
+    @property
+    def is_in_the_force(self) -> bool:
+        return self._slip < (0.02 if self.may_be_adaptive else 0.08)
+
+    @property
+    def may_be_adaptive(self) -> bool:
+        """An adaptive solver's error is ragged, and no fixed step accounts for most of it."""
+        return not self.is_smooth and self.fit.misfit >= 0.3 * self.trials.exact.misfit
+
+    @property
+    def is_near_a_method(self) -> bool:
+        return self.fit.misfit < 0.1 * self.trials.exact.misfit and self.size < 1e-3
+
+    @property
+    def is_an_unlisted_method(self) -> bool:
+        """A listed method has nearly all of its error, or the positions have their full share of it."""
+        return (self.is_near_a_method or (self.is_smooth and self._slip > 0.7)) and self.is_within_step_error
+
+    @property
+    def steady_size(self) -> float:
+        """The error in the force, as a fraction of it, over a radian of the motion: a solver's mostly cancels."""
+        log = self.fit.log
+        fit = shadow(_with_slack(log, self.size), self.fit.hypothesis, self.fit.states)
+        width = int(np.clip(1 / (log.pace * log.span), 1, len(log.links) / 8 + 1))
+        totals = np.cumsum(fit.defects / log.usual_rate[:, None], axis=1)[log.positions :]
+        return max(map(_size, totals[:, width:] - totals[:, :-width])) / (width * log.span)
 
     @property
     def is_within_step_error(self) -> bool:
@@ -92,9 +124,11 @@ class Residue:
         if inner.sum() <= 6:
             return False
         kicks = self.local.defects[log.positions :]
-        sixth, eighth = (_size(np.diff(kicks, 12 - 2 * cut)[:, cut:-cut][:, inner]) for cut in (3, 2))
+        sixth, eighth = (np.diff(kicks, 12 - 2 * cut)[:, cut:-cut][:, inner] for cut in (3, 2))
+        has_spikes = np.median(np.linalg.norm(sixth, axis=0)) < 0.01 * _size(sixth)
+        is_faint = _size(sixth) < (1e-3 if has_spikes else 0.1) * _size(kicks)
         # A break, like noise, grows at least 3.4 times with two more differences.
-        return sixth < 0.04 * _size(kicks) or eighth < 3 * sixth
+        return is_faint or _size(eighth) < 3 * _size(sixth)
 
     def share_left_by(self, edited: Fit) -> float:
         """The fraction of the residue, in root mean square, that an edit leaves."""

@@ -1,5 +1,6 @@
 """Edits of the force: a stated term scaled or miswritten, or a term that was never stated."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import permutations
@@ -13,6 +14,7 @@ from mechsym.notation.symbols import TIME, dot
 from mechsym.validate.faults.edits import DEGREE, Edit, Editor, Meaning
 from mechsym.validate.faults.loop_edits import damping_words
 from mechsym.validate.finding import amount
+from mechsym.validate.replay.shadow import Fit
 
 _LARGEST_EDITED = 250
 """In nodes. The terms of a larger model are too many to try, and are not the ones its simulator was written in."""
@@ -197,6 +199,8 @@ def _whole_terms(editor: Editor) -> Iterator[Edit]:
                     )
     force = sympy.Tuple(*model.force)
     yield _whole_force(editor)
+    if not force.has(TIME, *model.state):
+        yield _piling_up(editor)
     if len(model.speeds) > 1 and force.has(speed):
         apart = [
             formula.xreplace({speed: Abs(v)}) for formula, v in zip(model.force, model.speeds, strict=True)
@@ -239,6 +243,16 @@ def _whole_force(editor: Editor) -> Edit:
     return Edit(
         editor.forced(force, 1, 1e-3), lambda factor, _: meaning(factor, ".", 9.5), special, tuple(special)
     )
+
+
+def _piling_up(editor: Editor) -> Edit:
+    def meaning(rate: float, fit: Fit) -> Meaning | None:
+        words = "The force grows by its own size every step: is the sum of the forces never cleared?"
+        return Meaning("extra-term", words, 2) if math.isclose(rate * fit.step, 1, rel_tol=0.02) else None
+
+    force = [(1 + editor.knob * TIME) * formula for formula in editor.physics.model.force]
+    guesses = [count / editor.log.span for count in (1, 2, 5, 10)]
+    return Edit(editor.forced(force, 0, editor.log.pace), meaning, guesses=guesses)
 
 
 def added_terms(editor: Editor) -> Iterator[Edit]:

@@ -7,16 +7,16 @@ from dataclasses import replace
 import numpy as np
 
 from mechsym.model.setup import Setup
-from mechsym.notation.symbols import TIME
+from mechsym.notation.symbols import TIME, dot
 from mechsym.validate.faults.diagnosis import Explanation
 from mechsym.validate.faults.residue import Residue
-from mechsym.validate.finding import Finding, amount
+from mechsym.validate.finding import Finding, amount, step_text
 from mechsym.validate.outcome import Outcome
 from mechsym.validate.replay.shadow import NEGLIGIBLE
 
 _STEADY = 3e-3
 """An adaptive solver at its usual default tolerance can mimic a steady error in the force up to this size."""
-_RAGGED = 0.04
+_RAGGED = 0.12
 """And can leave a ragged one up to this size."""
 _SLIGHT = 1e-4
 """An error, as a fraction of the motion, that only an exact replay could pin on a fault."""
@@ -52,7 +52,10 @@ def weigh_edit(found: Sequence[Explanation]) -> Outcome:
         f"a loose adaptive solver would drift as much as this possible fault. {_LOG_MORE}" * is_doubtful,
     )
     if not (log.is_scattered and best.trials.exact.reproduces):
-        outcome.matches = sorted(matches, key=lambda fit: fit is not best.fit)
+        ruled_out = {each.fit for each in found if best.has_the_start and not each.has_the_start}
+        outcome.matches = sorted(
+            (fit for fit in matches if fit not in ruled_out), key=lambda fit: fit is not best.fit
+        )
     return outcome
 
 
@@ -63,27 +66,34 @@ def weigh_residue(setup: Setup, residue: Residue, found: Sequence[Explanation], 
         (residue.share_left_by(found[0].fit), min(found[0].effect, 5 * size)) if found else (1.0, 0.0)
     )
     honest = Outcome(maker="an adaptive or unlisted method", first_state=residue.fit.states[:, 0])
-    if left < 0.03 and effect > 3 * NEGLIGIBLE and error > _SLIGHT:
+    least = _STEADY / 10 if residue.is_an_unlisted_method else 3 * NEGLIGIBLE
+    if left < (0.03 if residue.may_be_adaptive else 0.1) and effect > least and error > _SLIGHT:
         return _blaming(found)
-    if size <= 3 * NEGLIGIBLE or error <= _SLIGHT:
+    is_slight = error <= _SLIGHT and (size < _STEADY or not residue.is_smooth)
+    if size <= 10 * NEGLIGIBLE or is_slight:
         return honest
     is_forced = residue.is_in_the_force and not residue.is_within_step_error
-    if (left < 0.35 and (is_forced or size > _STEADY)) or (left < 0.6 and effect > 4 * _STEADY):
+    if (left < 0.35 and (is_forced or (size > _STEADY and effect > size / 10))) or (
+        left < 0.6 and effect > 4 * _STEADY
+    ):
         return _blaming(found)
+    if residue.is_an_unlisted_method:
+        method, step = residue.fit.hypothesis.scheme.method, step_text(setup, residue.fit.step)
+        likeness = f"Its error is nearly that of {method.name}, of order {method.order}, at dt = {step}."
+        return replace(honest, maker="an unlisted method", notes=[likeness] * residue.is_near_a_method)
     # Soft contact and the like jolt the force from row to row, and leave the motion right.
     if left > 0.75 and error < 0.005 and not residue.is_smooth:
         return honest
     is_beyond_any_step = residue.is_smooth and size > max(_STEADY, log.pace * log.span)
-    if is_forced or is_beyond_any_step or (size > 3 * _RAGGED and error > 0.05):
+    if is_forced or is_beyond_any_step or (size > _RAGGED and error > 0.05):
         return replace(honest, findings=[_unexplained(setup, residue)], maker="")
     if (left < 0.5 and effect > _STEADY / 4) or (left < 0.9 and effect > 2 * _STEADY):
         return _blaming(found, f"the log strays by no more than a loose solver would, but steadily. {_RERUN}")
-    is_first_order = residue.fit.hypothesis.scheme.order == 1
-    if (residue.is_smooth and not log.observed.all()) or (residue.is_in_the_force and is_first_order):
+    if not residue.may_be_adaptive or (residue.is_in_the_force and residue.fit.hypothesis.scheme.order == 1):
         return replace(
             honest, doubt=f"an unlisted method and a small fault look alike here. {_RERUN}", maker=""
         )
-    if size > _RAGGED:
+    if size > _RAGGED or residue.steady_size > 3 * _STEADY:
         return replace(honest, doubt=f"the log strays too far to pass as adaptive. {_RERUN}", maker="")
     return honest
 
@@ -92,13 +102,18 @@ def _unexplained(setup: Setup, residue: Residue) -> Finding:
     fit, log = residue.local, residue.fit.log
     if fit.misfit == math.inf:
         return Finding("wrong-term", "The log goes where the stated equations have no finite value.")
-    excess = (fit.defects / log.spans)[log.positions :]
-    sizes = np.abs(excess) / log.usual_rate[log.positions :, None]
+    excess = fit.defects / log.spans
+    sizes = np.abs(excess) / log.usual_rate[:, None]
     index, peak = np.unravel_index(np.argmax(sizes), sizes.shape)
-    name, onset = setup.model.accelerations[index], np.argmax(sizes[index] > 0.1 * sizes.max())
+    name, onset = setup.model.state[index], np.argmax(sizes[index] > 0.1 * sizes.max())
     began, peaked = (amount(setup, TIME, log.t[log.links[link]]) for link in (onset, peak))
+    what = (
+        f"The rate of {name} differs from the velocity"
+        if index < log.positions
+        else f"{dot(name)} differs from the stated force"
+    )
     return Finding(
         "wrong-term",
-        f"{name} differs from the stated force by more than step error explains, from t = {began}: by "
-        f"{amount(setup, name, excess[index, peak], 3)} at t = {peaked}. No single slip accounts for it.",
+        f"{what} by more than step error explains, from t = {began}: by "
+        f"{amount(setup, dot(name), excess[index, peak], 3)} at t = {peaked}. No single slip accounts for it.",
     )

@@ -213,7 +213,7 @@ class Picker:
             steps,
             np.any([part.blank for part in parts], axis=0),
             any(part.is_float32 for part in parts),
-            f"{text} from {' and '.join(part.account for part in parts)}",
+            f"{text}, of {' and '.join(part.account for part in parts)}",
             tuple(index for part in parts for index in part.sources),
             any(part.rescaled for part in parts),
         )

@@ -71,7 +71,7 @@ def _with_suffix(text: str, variables: Sequence[str]) -> Header:
 def is_unit_row(cells: Sequence[str]) -> bool:
     filled = [cell for cell in cells if cell]
     return all(cell[0] in "([" for cell in filled) or (
-        any(cell in _TIME_UNITS for cell in filled)
+        any(cell in _TIME_UNITS | {"-"} for cell in filled)
         and not any(cell.lower() in ("t", "time") for cell in filled)
     )
 

@@ -2,8 +2,10 @@
 
 import json
 import os
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 from zipfile import BadZipFile
 
@@ -21,6 +23,8 @@ def read_table(source: Any) -> Table:
         table = _from_file(Path(source))
     elif hasattr(source, "columns"):
         table = _from_frame(source)
+    elif hasattr(source, "keys"):
+        table = _from_mapping(dict(source))
     else:
         table = _from_data(source)
     refuse_size(len(table.values))
@@ -74,7 +78,7 @@ def _from_numpy(path: Path) -> Table:
         with path.open("rb") as file:
             stored = np.load(file, allow_pickle=False)
             return _from_data(stored if isinstance(stored, np.ndarray) else dict(stored))
-    except (ValueError, EOFError, BadZipFile) as error:
+    except (ValueError, EOFError, SyntaxError, RuntimeError, TokenError, BadZipFile, zlib.error) as error:
         raise MechsymError(
             "This is not a NumPy file of plain numbers. Write it with numpy.save or savez."
         ) from error
@@ -135,7 +139,7 @@ def _is_list_of(data: Any, kind: Any) -> bool:
 
 def _from_mapping(data: Mapping[Any, Any]) -> Table:
     """Columns by name, or one list of rows among other entries, such as the run's settings."""
-    lists = {name: value for name, value in _leaves(data, split=False) if not _is_scalar(value)}
+    lists = {name: value for name, value in _leaves(data, split=False) if not is_scalar(value)}
     names = next((lists.pop(key) for key in list(lists) if key in ("columns", "header", "headers")), None)
     if names is not None:
         lists.pop("index", None)
@@ -145,18 +149,18 @@ def _from_mapping(data: Mapping[Any, Any]) -> Table:
     return _from_columns([column for name, value in lists.items() for column in _spread(name, value)])
 
 
-def _is_scalar(value: Any) -> bool:
+def is_scalar(value: Any) -> bool:
     return isinstance(value, str | bytes) or not hasattr(value, "__len__") or getattr(value, "ndim", 1) == 0
 
 
 def _spread(name: str, value: Any) -> Iterator[tuple[str, Any]]:
     """A column of vectors as one column for each component."""
-    if len(value) == 0 or _is_scalar(next(iter(value))):
+    if len(value) == 0 or is_scalar(next(iter(value))):
         yield name, value
         return
     try:
         block = np.asarray(value, dtype=float)
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise MechsymError(f"The entries of {name} are not all lists of numbers of one length.") from error
     yield from _components(name, list(block.T if len(block) >= block.shape[1] else block))
 
@@ -173,7 +177,7 @@ def _leaves(record: Mapping[Any, Any], split: bool, prefix: str = "") -> Iterato
     for key, value in record.items():
         if isinstance(value, Mapping):
             yield from _leaves(value, split, f"{prefix}{key}.")
-        elif split and not _is_scalar(value):
+        elif split and not is_scalar(value):
             yield from _components(f"{prefix}{key}", value)
         else:
             yield f"{prefix}{key}", value
@@ -191,11 +195,14 @@ def _from_columns(columns: Sequence[tuple[str, Any]]) -> Table:
     if len(set(lengths.values())) != 1:
         sizes = ", ".join(f"{name} has {length}" for name, length in lengths.items()) or "there are none"
         raise MechsymError(f"A log needs columns of one length, but {sizes}.")
-    headers, arrays = [name for name, _ in columns], [np.asarray(column) for _, column in columns]
+    headers = [name for name, _ in columns]
+    refusal = f"Each column needs a name of its own and one number a row. Found: {', '.join(headers)}."
+    try:
+        arrays = [np.asarray(column) for _, column in columns]
+    except ValueError as error:
+        raise MechsymError(refusal) from error
     if any(array.ndim != 1 for array in arrays):
-        raise MechsymError(
-            f"Each column needs a name of its own and one number a row. Found: {', '.join(headers)}."
-        )
+        raise MechsymError(refusal)
     numbers, empties, texts = zip(*map(_column, arrays), strict=True)
     values, blank = np.column_stack(numbers), np.column_stack(empties)
     unreadable = {index: text for index, text in enumerate(texts) if text}

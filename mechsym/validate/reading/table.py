@@ -44,7 +44,7 @@ class Table:
 def number(cell: object, decimal: str = ".") -> float | str | None:
     """A float; None for an empty cell; the text of anything else."""
     if isinstance(cell, Real):
-        return float(cell)
+        return math.nan if isinstance(cell, int) and cell.bit_length() > 1000 else float(cell)
     text = "" if cell is None else str(cell).strip()
     plain = text.lower().replace("−", "-").removeprefix("'")
     if plain in _BLANKS:
@@ -102,6 +102,7 @@ def from_grid(grid: Iterable[Row], decimal: str = ".", under: Table | None = Non
     # Totals and means at the foot carry a label where the other rows start with a number.
     while data and isinstance(data[next(reversed(data))][numeric[0]], str):
         data.popitem()
+    headers = headers and headers + [""] * (width - len(headers))
     table = from_rows(headers, list(data.items()), max(width, len(headers)))
     table.passed_over = [line for line, _ in rows[first if headers else 0 :] if line not in data]
     return table
@@ -158,7 +159,8 @@ def _headers(above: Sequence[Row], numeric: Sequence[int], width: int) -> list[s
     if not rows:
         return []
     if len(rows) > 1 and len(rows[-2]) >= len(rows[-1]) and is_unit_row(rows[-1]):
-        units = [f" ({unit.strip('()[]')})" * bool(unit) for unit in rows[-1]] + [""] * len(rows[-2])
+        written = [unit.strip("()[]-") for unit in rows[-1]] + [""] * len(rows[-2])
+        units = [f" ({unit})" * bool(unit) for unit in written]
         return [name + unit for name, unit in zip(rows[-2], units, strict=False)]
     return rows[-1]
 

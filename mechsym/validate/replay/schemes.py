@@ -1,6 +1,6 @@
 """What a simulator's loop may be: one of our methods, perhaps with a habit that engines have on top."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -17,6 +17,8 @@ Step = Callable[[Any, Any, Array, Any], Array]
 """(flow, t, y, h) -> y."""
 Law = Callable[[Array], Array]
 
+_MOST_COUPLED = 9
+"""Habits that take the force once for each coordinate are not tried on more."""
 _LAWS: dict[str, Law] = {
     "implicit damping, v/(1 + h c)": lambda loss: 1 / (1 + loss),
     "damping as a factor exp(-h c)": lambda loss: np.exp(-loss),
@@ -60,6 +62,8 @@ def engine_schemes(model: Model) -> list[Scheme]:
     schemes = []
     if model.is_second_order and forces.has(*model.speeds):
         schemes += [*_damping_habits(), *_verlet_shortcuts()]
+    if model.is_second_order and len(model.speeds) <= _MOST_COUPLED:
+        schemes += _coupling_habits(model)
     if forces.has(TIME):
         for scheme in [*textbook_schemes(model), *schemes]:
             late = scheme.method.name == "semi-implicit-euler-position-first"
@@ -133,6 +137,50 @@ def _damped_kick(step: Step, law: Law, after_force: bool, flow: Flow, t: Any, y:
 def _damped_step(step: Step, law: Law, flow: Flow, t: Any, y: Array, h: Any) -> Array:
     q, v = np.split(step(_Forced(flow, lambda time, q, v: flow.acceleration(time, q, 0 * v)), t, y, h), 2)
     return np.concatenate([q, v * law(h * _force_and_damping(flow, t, q, v)[1])])
+
+
+def _coupling_habits(model: Model) -> Iterator[Scheme]:
+    """Those that matter only where one coordinate's force depends on another's state."""
+    euler, count = plain(METHODS["semi-implicit-euler"]), len(model.speeds)
+    inertia = sympy.Tuple(*(entry for i, row in enumerate(model.mass) for entry in row[:i]))
+
+    def depends(variables: Sequence[sympy.Symbol]) -> bool:
+        is_shared = any(entry != 0 for entry in inertia) and sympy.Tuple(*model.force).has(*variables)
+        return is_shared or any(force.has(*variables[:i]) for i, force in enumerate(model.force) if i)
+
+    if depends(model.speeds):
+        yield euler.with_habit("each velocity changed in turn", partial(_in_turn, 1, False))
+        for share, what in ((0, "damping"), (1, "every force of the velocities")):
+            yield euler.with_habit(f"{what} taken implicitly", partial(_implicit_in_speeds, share))
+    if depends(model.positions):
+        for size in (size for size in (1, 2, 3) if count % size == 0 and size < count):
+            what = "coordinate" if size == 1 else f"body of {size} coordinates"
+            yield euler.with_habit(f"each {what} moved in turn", partial(_in_turn, size, True))
+
+
+def _in_turn(size: int, moves: bool, flow: Flow, t: Any, y: Array, h: Any) -> Array:
+    """A loop that updates in place takes later forces from a state that is partly new."""
+    q, v = np.split(y.copy(), 2)
+    for first in range(0, len(q), size):
+        part = slice(first, first + size)
+        v[part] += h * flow.acceleration(t, q, v)[part]
+        q[part] += h * v[part] * moves
+    return np.concatenate([y[: len(q)] + h * v, v])
+
+
+def _implicit_in_speeds(share: int, flow: Flow, t: Any, y: Array, h: Any) -> Array:
+    """v gains (1 - h ∂a/∂v)⁻¹ h a, with the slope taken at `share` of the velocity."""
+    q, v = np.split(y, 2)
+    size = 1e-3 * (np.fmax.reduce(np.abs(v), axis=None) or 1.0)
+    nudges = size * np.eye(len(v)).reshape(len(v), len(v), *[1] * (v.ndim - 1))
+    slopes = [flow.acceleration(t, q, share * v + n) - flow.acceleration(t, q, share * v - n) for n in nudges]
+    matrix = np.eye(len(v)) - np.moveaxis(np.nan_to_num(h * np.array(slopes) / (2 * size)), (1, 0), (-2, -1))
+    kick = np.moveaxis(h * flow.acceleration(t, q, v), 0, -1)
+    try:
+        v = v + np.moveaxis(np.linalg.solve(matrix, kick[..., None])[..., 0], -1, 0)
+    except np.linalg.LinAlgError:
+        return y * np.nan
+    return np.concatenate([q + h * v, v])
 
 
 def _verlet_shortcuts() -> Iterator[Scheme]:

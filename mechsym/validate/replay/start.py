@@ -51,7 +51,8 @@ class Start:
         if not self.is_known:
             return None
         if lead == 0 or hypothesis.scheme is EXACT:
-            return self.arrival if lead == 0 or self.is_clear else None
+            # Step error too small to show in the log may still have added up before a late first row.
+            return self.arrival if lead == 0 else None
         steps = lead * hypothesis.count / log.span
         if not (
             log.is_even and self.is_clear and abs(steps - round(steps)) < 1e-6 and 0.5 < steps < _LONGEST_LEAD
@@ -67,7 +68,13 @@ class Start:
         pin = self.pin(fit.hypothesis)
         if pin is None:
             return not self._missed(fit).any()
-        return begins_with(fit.log, pin) and shadow(fit.log, fit.hypothesis, fit.states, pin).reproduces
+        return begins_with(fit.log, pin) and (
+            fit.log.is_precise or shadow(fit.log, fit.hypothesis, fit.states, pin).reproduces
+        )
+
+    def as_logged(self, factors: Array | float) -> "Start":
+        """In a log whose variables are these multiples of the true ones."""
+        return replace(self, stated=self.stated * factors, arrival=self.arrival * factors)
 
     def is_staggered(self, fit: Fit) -> bool:
         """Whether the first velocity is half a kick from the stated one, as a leapfrog loop logs it."""
@@ -166,7 +173,8 @@ def _hint(expected: Array, found: Array) -> str:
     ):
         if np.allclose(found, factor * expected, rtol=1e-2, atol=0):
             return f": {hint}?"
-    if len(found) == 2 and math.isclose(math.hypot(*found), math.hypot(*expected), rel_tol=1e-3):
+    turned = len(found) == 2 and not np.allclose(found, expected, rtol=1e-2)
+    if turned and math.isclose(math.hypot(*found), math.hypot(*expected), rel_tol=1e-3):
         stated, actual = (math.degrees(math.atan2(y, x)) for x, y in (expected, found))
         in_radians = abs(math.remainder(math.degrees(stated) - actual, 360)) < 0.5
         return f": the size is right but the angle is {number_text(actual)}°, not {number_text(stated)}°" + (
