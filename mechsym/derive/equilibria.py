@@ -233,7 +233,8 @@ class _Balance:
         numbers = {
             x: S.Zero if is_negligible(point(x)) else sympy.Float(point(x), 150) for x in self.unknowns
         }
-        candidate = Equilibrium(self.model, {**self.fixed, **numbers}, pinned(self.setup))
+        free = {x: x for x in self.unknowns if not any(law.has(x) for law in self.equations)}
+        candidate = Equilibrium(self.model, {**self.fixed, **numbers, **free}, pinned(self.setup))
         return [candidate] if self._is_true(candidate) else []
 
     def is_angle(self, name: Symbol) -> bool:
@@ -267,7 +268,6 @@ class _Balance:
         """From many starts, at the sizes that the problem's own numbers suggest."""
         chance, point = random.Random(0), given_values(self.setup)
         sizes = [abs(point(value)) for value in (*self.setup.values.values(), *self.setup.start.values())]
-        free = {name: name for name in self.unknowns if not any(law.has(name) for law in self.equations)}
         for attempt in range(_STARTS):
             reach = chance.choice([*filter(None, sizes), 1]) if attempt % 2 else 1
             guess = {
@@ -276,7 +276,7 @@ class _Balance:
             }
             for found in self.polished(guess):
                 turns = {x: sympy.Float(_within_a_turn(point(found.values[x])), 150) for x in self.angles}
-                yield replace(found, values={**found.values, **turns, **free})
+                yield replace(found, values={**found.values, **turns})
 
     def _distinct(self, found: Sequence[Equilibrium]) -> list[Equilibrium]:
         distinct: dict[tuple[str, ...], Equilibrium] = {}

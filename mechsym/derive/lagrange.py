@@ -13,7 +13,8 @@ from mechsym.derive.terms import product_of, sum_of_distinct
 from mechsym.errors import MechsymError, suggestion
 from mechsym.model.model import Constraint, Model, Output, subexpressions
 from mechsym.model.steps import Step, sequence, step
-from mechsym.notation.parse import Reader
+from mechsym.model.traversal import rewritten
+from mechsym.notation.parse import SCALARS, Reader
 from mechsym.notation.parse import name as name_of
 from mechsym.notation.printing import text
 from mechsym.notation.symbols import TIME, dot, equation, fresh, order
@@ -51,6 +52,11 @@ def lagrange_model(
     named = tuple(map(name_of, _listed(coords)))
     sources = (L if T is None else T, 0 if U is None else U, 0 if dissipation is None else dissipation)
     reader = Reader(*sources, *forces.values(), *ties, known=[dot(q).name for q in named])
+    driven = (
+        _prescribed([*sources, *forces.values(), *ties], set(reader.coordinates) - set(named))
+        if named
+        else {}
+    )
     kinetic, potential, resistance = map(reader.formula, sources)
     energies = Energies(
         coordinates=named or tuple(reader.coordinates),
@@ -60,8 +66,16 @@ def lagrange_model(
         forces={name_of(key): reader.formula(force) for key, force in forces.items()},
         constraints=tuple(map(reader.equation, ties)),
     )
-    _require_well_formed(energies, reader)
+    energies = rewritten(energies, lambda formula: formula.xreplace(driven)) if driven else energies
+    _require_well_formed(energies, reader, driven)
     return replace(lagrange_equations(energies), caller_symbols=reader.caller_symbols)
+
+
+def _prescribed(sources: Sequence[object], others: Iterable[Symbol]) -> dict[Symbol, Expr]:
+    """X'(t), where X is not among the stated coordinates, is the rate of a given function of time."""
+    typed = " ".join(source for source in sources if isinstance(source, str))
+    functions = {name: SCALARS.of_time(name.name) for name in others if f"{name}'(t)" in typed}
+    return functions | {dot(name): function.diff(TIME) for name, function in functions.items()}
 
 
 def _listed(items: Any) -> list[object]:
@@ -75,7 +89,7 @@ def _listed(items: Any) -> list[object]:
     )
 
 
-def _require_well_formed(energies: Energies, reader: Reader) -> None:
+def _require_well_formed(energies: Energies, reader: Reader, driven: Mapping[Symbol, Expr]) -> None:
     names = [coordinate.name for coordinate in energies.coordinates]
     if not names:
         raise MechsymError("The energies hold no velocity. Mark one with a prime, as in T = m x'^2/2.")
@@ -84,7 +98,7 @@ def _require_well_formed(energies: Energies, reader: Reader) -> None:
             f"Coordinates are distinct names other than t, without primes, not {', '.join(names)}."
         )
     for stray in (*reader.coordinates, *energies.forces):
-        if stray.name not in names:
+        if stray.name not in names and stray not in driven:
             raise MechsymError(f"{stray} is not one of the coordinates. {suggestion(stray.name, names)}")
     for written in reader.names:
         if written.endswith("''"):

@@ -23,7 +23,10 @@ from mechsym.model.reading import read_value
 from mechsym.model.result import Result
 from mechsym.model.setup import Setup, Statement
 from mechsym.model.steps import Step
+from mechsym.notation import units
 from mechsym.notation.display import Displayed, DisplayedList, Line, line
+from mechsym.notation.names import is_word
+from mechsym.notation.parse import Reader
 from mechsym.notation.printing import number_text
 from mechsym.notation.symbols import TIME, symbol
 
@@ -203,6 +206,7 @@ def equilibria(setup: Setup) -> Equilibria:
 
 
 def modes(setup: Setup, equilibrium: Mapping[Any, Any] | None = None) -> Modes:
+    setup = _knowing(setup, equilibrium)
     return Modes(spectrum(setup, _chosen(setup, equilibrium)), setup)
 
 
@@ -228,6 +232,17 @@ def _restated(setup: Setup, model: Model, starting: Mapping[str, Any]) -> Statem
     """A value that the new model has no use for is not a slip of the user's."""
     old = setup.statement
     return replace(old, model=model, starting=starting, mentioned=old.mentioned | set(old.given))
+
+
+def _knowing(setup: Setup, stated: Any) -> Setup:
+    """A new letter, as in {"phi'": "w"}, is a parameter of the question."""
+    typed = (
+        [value for value in stated.values() if isinstance(value, str)] if isinstance(stated, Mapping) else []
+    )
+    names = Reader(*(value for value in typed if not units.quantity(value))).names
+    letters = {name for name in names if not is_word(name) and symbol(name) not in setup.symbols}
+    statement = replace(setup.statement, mentioned=setup.statement.mentioned | letters)
+    return replace(setup, statement=statement) if letters else setup
 
 
 def _chosen(setup: Setup, stated: Mapping[Any, Any] | None) -> balance.Equilibrium:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import sympy
+from sympy import Expr
 
 from mechsym.model.choosing import Options, consistent_phase, seed_slip
 from mechsym.model.collisions import Collision

@@ -191,3 +191,17 @@ def test_the_hoop_without_values_says_when_each_equilibrium_holds():
 def test_modes_default_to_the_origin_where_equilibria_cannot_be_listed():
     pair = ms.lagrange(T="(a'^2 + b'^2)/2", U="-g (cos(a) + cos(b)) + k (sin(a) - sin(b))^2/2")
     assert [float(w.subs(g=1, k=4)) for w in pair.modes().frequencies[1:]] == pytest.approx([3])
+
+
+def test_a_steady_motion_may_be_stated_in_new_letters():
+    through_a_hole = ms.lagrange(T="m (r'^2 + r^2 phi'^2)/2 + M r'^2/2", U="M g r")
+    wobble = through_a_hole.modes({"phi'": "w"}).frequencies[-1]
+    assert float(wobble.subs(m=1, M=2, w=5)) == pytest.approx(5)  # ω² = 3 m w²/(m + M)
+
+
+def test_a_pendulum_on_an_accelerating_pivot_hangs_aslant():
+    kinetic = "((theta' cos(theta) + X'(t))^2 + (theta' sin(theta))^2)/2"
+    driven = ms.lagrange(T=kinetic, U="-9 cos(theta)", coords=["theta"]).given(X="9 t^2/2")
+    assert driven.starting({"theta": "-pi/4", "theta'": 0}).simulate(3).end["theta'"] == pytest.approx(
+        0, abs=1e-12
+    )
