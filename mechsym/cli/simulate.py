@@ -1,11 +1,18 @@
 """mechsym simulate"""
 
+from __future__ import annotations
+
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from mechsym.cli.problems import load_problem, protect_inputs, settings_option
 from mechsym.errors import MechsymError
+
+if TYPE_CHECKING:
+    from mechsym.front.system import System
 
 _FORMATS = (".csv", ".png", ".svg", ".pdf", ".gif")
 
@@ -17,7 +24,8 @@ _FORMATS = (".csv", ".png", ".svg", ".pdf", ".gif")
     "-o", "--output", metavar="FILE", help="A table (.csv), a graph (.png, .svg, .pdf) or a film (.gif)."
 )
 @click.option(
-    "--until", help="""A time or a condition, such as "5 s" or "y = 0". By default, the problem's own."""
+    "--until",
+    help="""A time or a condition, such as "5 s" or "y = 0". By default the problem's own, or a few swings.""",
 )
 @click.option("--method", help="Such as rk4 or semi-implicit-euler. By default, an adaptive one.")
 @click.option("--dt", help="The step; with the default method, the spacing of the rows.")
@@ -37,9 +45,9 @@ def command(
         raise MechsymError(f"Cannot write {output}: its name must end in one of {', '.join(_FORMATS)}.")
     system = load_problem(problem, settings)
     system.setup.require("Stepping")
-    if until is None and system.problem.until is None:
-        raise MechsymError("""Say how long to run, as in --until 10 or --until "y = 0".""")
-    trajectory = system.simulate(until, method=method, dt=dt, tol=tol)
+    trajectory = system.simulate(
+        until or system.problem.until or _usual_end(system), method=method, dt=dt, tol=tol
+    )
     click.echo(trajectory)
     if output is None:
         return
@@ -51,3 +59,15 @@ def command(
     else:
         trajectory.plot(save=output)
     click.echo(f"Wrote {output}")
+
+
+def _usual_end(system: System) -> float:
+    """The last moment that a question asks about, or else long enough to show what the motion does."""
+    from mechsym.plots.live.pace import first_span
+
+    ends = []
+    for part in system.problem.parts:
+        if (asked := part.question).when and not (asked.given or asked.starting):
+            with suppress(MechsymError):
+                ends.append(system.simulate(asked.when).span[1])
+    return max(ends, default=0) or first_span(system.setup)

@@ -51,6 +51,15 @@ def test_derive_takes_energies(mechsym, energies):
     assert "m ẍ + k x = 0" in mechsym("derive", energies, "--brief").output
 
 
+def test_simulate_needs_no_end(mechsym, tmp_path):
+    (tmp_path / "fall.toml").write_text(
+        """format = 1\nequations = ["s'' = 2"]\n[starting]\ns = 0\n"s'" = 0\n[[ask]]\nfind = "t"\nwhen = "s = 9"\n"""
+    )
+    assert "t = 3\n" in mechsym("simulate", "fall").output
+    mechsym("simulate", "x'' = -x", "--set", "x=1", "--set", "x'=0", "-o", "run.csv")
+    assert 2 * np.pi < np.loadtxt("run.csv", delimiter=",", skiprows=1)[-1, 0] < 20 * np.pi
+
+
 def test_list_names_the_catalogue(mechsym):
     assert re.search("^projectile +Projectile", mechsym("list").output, re.MULTILINE)
 
