@@ -30,6 +30,8 @@ class Energies:
     dissipation: Expr = S.Zero
     forces: Mapping[Symbol, Expr] = field(default_factory=dict)
     constraints: tuple[Eq, ...] = ()
+    reactions: Mapping[Symbol, Expr] = field(default_factory=dict)
+    """Forces of links and contacts that the caller puts into the model. They appear only in the working."""
 
 
 def lagrange_model(
@@ -165,7 +167,13 @@ class _Lagrangian:
         self.nonpotential = {
             q: energies.forces.get(q, S.Zero) - self.drag.get(dot(q), S.Zero) for q in energies.coordinates
         }
-        formulas = (self.kinetic, self.potential, energies.dissipation, *energies.forces.values())
+        formulas = (
+            self.kinetic,
+            self.potential,
+            energies.dissipation,
+            *energies.forces.values(),
+            *energies.reactions.values(),
+        )
         self._taken = self.variables | {
             p for p in subexpressions(*formulas, *energies.constraints) if p.is_Symbol
         }
@@ -305,5 +313,8 @@ def _coordinate_steps(system: _Lagrangian, coordinate: Symbol, result: Eq) -> It
         sources.append("the applied force")
     if coordinate in system.constraint_forces:
         sources.append("the force of constraint")
+    if (reaction := system.energies.reactions.get(coordinate, 0)) != 0:
+        sources.append("the force of the links and contacts")
+        result = equation(result.lhs, result.rhs + reaction)
     difference = " and ".join(sources) or "zero"
     yield step("Lagrange's equation sets ", change - by_position, f" equal to {difference}.", show=[result])

@@ -252,18 +252,27 @@ class Phase:
 
     @cached_property
     def description(self) -> str:
-        said = [f"{text(e.levels[0])} {'=><'[mode or 0]} 0" for _, e, mode in self.of_kind("switch")]
-        for _, element, mode in self.of_kind("wall"):
-            capped = element.levels[0].has(*self.whole.speeds)
-            words = ("at top speed", "below top speed") if capped else ("in contact", "in flight")
-            said += [words[mode]] if mode is not None else []
+        said = [_compared(e.levels[0], mode or 0) for _, e, mode in self.of_kind("switch")]
+        walls = [(e.levels[0], mode) for _, e, mode in self.of_kind("wall") if mode is not None]
+        surfaces = [mode for gap, mode in walls if not gap.has(*self.whole.speeds)]
+        if HELD in surfaces and len(surfaces) > 1:
+            said += [f"on surface {number}" for number, mode in enumerate(surfaces, 1) if mode == HELD]
+        else:
+            said += [("in contact", "in flight")[mode] for mode in surfaces]
+        said += [
+            ("at top speed", "below top speed")[mode] for gap, mode in walls if gap.has(*self.whole.speeds)
+        ]
         for _, element, mode in self.of_kind("friction"):
             if mode is not None:
-                way = (
-                    f" with {text(element.levels[0])} {'><'[mode < 0]} 0" if len(element.levels) == 1 else ""
-                )
+                way = f" with {_compared(element.levels[0], mode)}" if len(element.levels) == 1 else ""
                 said.append(f"sliding{way}" if mode else "stuck")
         return ", ".join(dict.fromkeys(said))
+
+
+def _compared(level: Expr, side: int) -> str:
+    """t < τ, rather than t - τ < 0."""
+    right = -sympy.Add(*(term for term in sympy.Add.make_args(level) if term.could_extract_minus_sign()))
+    return f"{text(level + right)} {'=><'[side]} {text(right)}"
 
 
 def _friction_limits(friction: Friction, mode: int) -> Iterator[tuple[Expr, str, Expr | int]]:

@@ -11,7 +11,7 @@ BASE_UNITS = ("kg", "m", "s", "A", "K")
 
 @dataclass(frozen=True)
 class Dimension:
-    """Exponents of the base units. `angular` only adds "rad" to the printed unit."""
+    """Exponents of the base units. `angular` only changes the printed unit: it adds rad, and makes J into N m."""
 
     exponents: tuple[Fraction, ...]
     angular: bool = field(default=False, compare=False)
@@ -34,6 +34,8 @@ class Dimension:
     @property
     def factors(self) -> tuple[tuple[str, Fraction], ...]:
         """The unit as (SI symbol, power) pairs, such as (("N", 1), ("m", -1))."""
+        if self.angular and self == ENERGY:
+            return (("N", Fraction(1)), ("m", Fraction(1)))
         powers: Mapping[str, int | Fraction] = _NAMED.get(self) or dict(
             zip(BASE_UNITS, self.exponents, strict=True)
         )
@@ -68,6 +70,7 @@ ACCELERATION = SPEED / DURATION
 ANGULAR_RATE = ANGLE / DURATION
 FORCE = MASS * ACCELERATION
 ENERGY = FORCE * LENGTH
+TORQUE = Dimension(ENERGY.exponents, angular=True)
 CHARGE = Dimension.of(A=1, s=1)
 
 _NAMED: dict[Dimension, dict[str, int]] = {

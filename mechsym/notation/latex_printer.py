@@ -134,6 +134,8 @@ class LatexPrinter(SympyLatexPrinter):
     def _print_Function(self, expr: Expr, exp: str | None = None) -> str:
         if isinstance(expr, AppliedUndef):
             return name_latex(expr.name) + bracketed(", ".join(map(self._print, expr.args)))
+        if isinstance(expr, sympy.atan2):
+            return r"\operatorname{atan2}" + bracketed(", ".join(map(self._print, expr.args)))
         return super()._print_Function(expr, exp)
 
     def _print_Derivative(self, expr: sympy.Derivative) -> str:

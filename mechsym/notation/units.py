@@ -125,6 +125,8 @@ def _combined(factors: list[tuple[str, Fraction]], written: str, strict: bool) -
         value *= one.value ** sympy.Rational(power.numerator, power.denominator)
         dimension *= one.dimension**power
         counts.add(one.counts)
+    if dimension == dimensions.ENERGY and len(factors) == 2 and all(power == 1 for _, power in factors):
+        dimension = dimensions.TORQUE
     is_rate = dimension == dimensions.ANGULAR_RATE
     return Quantity(value, dimension, written, max(counts) if is_rate else "")
 

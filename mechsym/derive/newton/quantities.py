@@ -15,7 +15,7 @@ from mechsym.derive.newton.vectors import Vec, combine, total
 from mechsym.derive.newton.working import contact_steps
 from mechsym.model.model import Output
 from mechsym.model.steps import step
-from mechsym.notation.dimension import ANGLE, ANGULAR_RATE, ENERGY, FORCE, LENGTH, MASS, SPEED
+from mechsym.notation.dimension import ANGLE, ANGULAR_RATE, ENERGY, FORCE, LENGTH, MASS, SPEED, TORQUE
 from mechsym.notation.symbols import equation
 
 MOST_NAMED_FORCES = 100
@@ -70,7 +70,7 @@ class Quantities:
                     f"The {load.name} ", load.label, " ", *load.says, ".", show=[equation(load.label, size)]
                 )
                 meaning = meaning if counts[meaning] == 1 else f"{meaning} {load.label.name}"
-                self.outputs[load.label] = Output(size, meaning, ENERGY if load.torque else FORCE, working)
+                self.outputs[load.label] = Output(size, meaning, TORQUE if load.torque else FORCE, working)
 
     def _motion(self, free: FreeBody) -> None:
         name, velocity = free.body.name, free.body.velocity

@@ -84,13 +84,13 @@ def by_lagrange(mechanism: Mechanism) -> Model:
             working.placement(free, world.dimensions),
             step("Differentiate the position, and square it, for the speed.", show=[speed]),
         ]
-    model = lagrange_equations(
-        Energies(tuple(world.positions), mechanism.kinetic, mechanism.potential, forces=forces), preamble
-    )
+    energies = Energies(tuple(world.positions), mechanism.kinetic, mechanism.potential, forces=forces)
+    reactions = dict(zip(world.positions, mechanism.reactions, strict=True))
+    model = lagrange_equations(replace(energies, reactions=reactions), preamble)
     equations = mechanism.with_reactions(model.equations)
     if equations == model.equations:
         return model
-    added = step("Add the forces of links, contact and friction, which have no potential.", show=equations)
+    added = step("Together, the equations of motion are", show=equations)
     return replace(model, equations=equations, derivation=sequence(model.derivation, added))
 
 

@@ -50,7 +50,10 @@ def free_body_steps(exact: FreeBody, dimensions: int) -> Iterator[Step]:
     if body.attitude and not body.attitude.steered:
         yield _moments(free, dimensions)
     for rubbing in body.support.rubbing:
-        yield _coulomb(free, rubbing)
+        if (normal := rubbing.normal).value is None and not rubbing.two_sided:
+            value = equation(normal.label, free.contact_values[normal.label])
+            yield step(f"Solve for the {normal.name}, on which friction depends.", show=[value])
+        yield _coulomb(rubbing)
 
 
 def _named(free: FreeBody, load: Load) -> Step:
@@ -89,25 +92,16 @@ def _moments(free: FreeBody, dimensions: int) -> Step:
     return step(says, show=[equation(*pair) for pair in pairs])
 
 
-def _coulomb(free: FreeBody, rubbing: Rubbing) -> Step:
+def _coulomb(rubbing: Rubbing) -> Step:
     normal = rubbing.normal
     pressure = abs(normal.label) if rubbing.two_sided else normal.label
     size = Vec(*(contact.label for contact in rubbing.along)).norm()
-    return step(
-        *(
-            "While it slides, friction acts against the sliding, with the size ",
-            rubbing.kinetic * pressure,
-            ". ",
-        ),
-        *(
-            "At rest it holds the body as long as ",
-            sympy.Le(size, rubbing.static * pressure, evaluate=False),
-            ".",
-        ),
-        show=[equation(normal.label, free.contact_values[normal.label])]
-        if normal.value is None and not rubbing.two_sided
-        else [],
+    sliding = (
+        "While it slides, friction acts against the sliding, with the size ",
+        rubbing.kinetic * pressure,
     )
+    holds = sympy.Le(size, rubbing.static * pressure, evaluate=False)
+    return step(*sliding, ". At rest it holds the body as long as ", holds, ".")
 
 
 def contact_steps(exact: FreeBody, contact: Contact) -> Iterator[Step]:
@@ -133,5 +127,5 @@ def conclusion(free_bodies: Sequence[FreeBody], equations: Sequence[Eq], solved:
     if any(
         not free.is_complete or (free.contact_loads and not free.body.support.walls) for free in free_bodies
     ):
-        says = "Forces that do no work drop out along each way the system can move. " + says
+        says = "The forces that only guide the motion do no work, and drop out. " + says
     return sequence(step(says, show=equations), *last)
