@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -105,7 +106,20 @@ class Answer(Displayed):
         ):
             have = f"in {self.unit}" if self.unit else "a bare number"
             raise MechsymError(f"{text(self.result.label)} is {have}, which cannot be written in {unit}.")
-        return float(self) / float(one.value)
+        return float(self) / float(one.value) * self._recounted(one)
+
+    def _recounted(self, one: units.Quantity) -> float:
+        """The 2π between a rate that counts cycles and one that counts radians."""
+        meaning, is_angular = self.result.meaning, bool(self.dimension and self.dimension.angular)
+        counts = "cycles" if meaning == "frequency" else "radians" if is_angular else ""
+        if one.counts in ("", counts):
+            return 1.0
+        if not (counts and (meaning or self.result.label.is_Symbol)):
+            raise MechsymError(
+                f"{text(self.result.label)} may count cycles or radians, so it cannot be written in "
+                f'{one.unit}. Use "1/s", or ask for the "frequency" or the "angular frequency".'
+            )
+        return math.tau if counts == "cycles" else 1 / math.tau
 
     def subs(self, *changes: Any, **named: Any) -> Answer:
         """Values by name, with or without units: subs(g="1.62 m/s^2"), subs({"t": 2}) or subs("t", 2)."""

@@ -6,12 +6,13 @@ from dataclasses import replace
 from functools import partial
 
 from mechsym.derive.conservation import conserved
-from mechsym.errors import NoClosedForm
+from mechsym.errors import MechsymError, NoClosedForm
 from mechsym.front.answer import Answer
 from mechsym.model.question import Question
 from mechsym.model.setup import Setup
 from mechsym.notation.display import Line, line
 from mechsym.solve.ask import answer
+from mechsym.solve.working import Unsolved
 
 
 class _Known(Answer):
@@ -28,6 +29,10 @@ def offering_what_is_known(setup: Setup) -> Iterator[None]:
     """Adds to a NoClosedForm what can be said instead."""
     try:
         yield
+    except Unsolved:
+        raise MechsymError(
+            "A formula on the way has no real value for these values. Check them, or use .simulate(until)."
+        ) from None
     except NoClosedForm as refusal:
         from mechsym.solve.known import known_instead
 

@@ -47,7 +47,10 @@ def lines_of(answers: Sequence[Answer], indent: int = 0) -> Iterator[Line]:
 
 def _anomaly_letters(answers: Sequence[Answer]) -> dict[Anomaly, Symbol]:
     """A book writes E, and states Kepler's equation once."""
-    taken = {name for each in answers for name in (*each.setup.symbols, *dict(each.result.definitions))}
+    taken: set[Symbol] = set()
+    for each in answers:
+        taken |= each.setup.symbols - each.setup.model.outputs.keys()
+        taken |= {*dict(each.result.definitions), *each.result.label.free_symbols}
     found = {anomaly for each in answers for anomaly in each.result.form.atoms(Anomaly) if anomaly.has(TIME)}
     letters: dict[Anomaly, Symbol] = {}
     for anomaly in sorted(found, key=sympy.default_sort_key):

@@ -131,6 +131,8 @@ class Solution(Displayed, Plottable):
     def lines(self) -> Iterator[Line]:
         if len(self.course.cases) > 1:
             yield from self.cases.lines()  # type: ignore[attr-defined]
+            if self.setup.unstated and not self.setup.model.is_smooth:
+                yield line("Other starts may give other sequences of phases. Values choose one.")
             return
         if self.regime:
             yield line(self.regime, ":")

@@ -15,7 +15,7 @@ from mechsym.model.result import Result, inline
 from mechsym.model.setup import Setup
 from mechsym.model.steps import sequence, step
 from mechsym.notation import parse
-from mechsym.notation.symbols import equation, symbol
+from mechsym.notation.symbols import dot, equation, fresh, symbol
 from mechsym.numeric.methods import method_named
 from mechsym.solve import inverse, limits
 from mechsym.solve.course import course
@@ -72,7 +72,7 @@ def _without_zeros(result: Result, setup: Setup, question: Question) -> Result:
     """What the question itself sets to zero leaves the formula, unless it stands in a denominator."""
     zeros = {name: S.Zero for name in map(symbol, by_name(question.given)) if setup.values.get(name) == 0}
     if (
-        not result.formula.has(*zeros)
+        not (zeros and result.formula.has(*zeros))
         or result.form.has(Piecewise)
         or substituted(result, zeros).formula.has(S.NaN, S.ComplexInfinity)
     ):
@@ -104,6 +104,11 @@ def _core(setup: Setup, question: Question) -> Found:
     if not (question.such_that or question.maximise or question.minimise):
         return _measured(setup, question)
     unknown = _known(setup, question.find)
+    if _is_steady_rate(setup, question, unknown):
+        value = fresh(f"{unknown}_0", setup.symbols - {setup.start[unknown]})
+        setup = rebind(setup, {}, {unknown.name: value.name})
+        setup, result = _such_that(setup, replace(question, when="t = 0"), value)
+        return setup, replace(result, label=unknown)
     if unknown in setup.model.variables or unknown in setup.defined:
         raise MechsymError(
             f"{unknown} is not a free parameter, so it cannot be chosen. For a moment, use when=."
@@ -112,6 +117,14 @@ def _core(setup: Setup, question: Question) -> Found:
         return _such_that(setup, question, unknown)
     measure = partial(_measured, question=replace(question, find=question.maximise or question.minimise))
     return inverse.best(*measure(setup), unknown, 1 if question.maximise else -1, measure)
+
+
+def _is_steady_rate(setup: Setup, question: Question, unknown: Symbol) -> bool:
+    """Whether it asks how fast one coordinate must start to give another some acceleration, as none."""
+    if unknown not in setup.model.speeds or not question.such_that or question.when:
+        return False
+    named = read_moment(setup, question.such_that)[1].free_symbols & setup.model.variables
+    return bool(named) and named <= set(setup.model.accelerations) - {dot(unknown)}
 
 
 def _such_that(setup: Setup, question: Question, unknown: Symbol) -> Found:
@@ -178,7 +191,8 @@ def _read(setup: Setup, find: Any) -> tuple[Sought, list[Result]]:
     text = in_symbols(find, {**names, **output_names(setup)}, setup)
     used = {name: words for words, name in names.items() if name.name in text.split()}
     if not used and re.fullmatch(r"[^\W\d][\w\s-]{3,}", find):
-        known = [*QUANTITIES, *fact_names(setup), *output_names(setup), *map(str, setup.symbols)]
+        known = {*QUANTITIES, *fact_names(setup), *output_names(setup), *map(str, setup.symbols)}
+        known -= {words for words in QUANTITIES if re.fullmatch(r"frequency ([3-9]|\d\d)", words)}
         raise MechsymError(f"There is nothing called {find!r:.80} to ask for here. {suggestion(find, known)}")
     quantity = sought(_mentioning(setup, {name.name for name in used}), text)
     results = {name: _named(setup, words) for name, words in used.items()}

@@ -16,7 +16,7 @@ from mechsym.model.steps import Step, sequence, step
 from mechsym.notation.symbols import TIME, equation, fresh
 from mechsym.solve.ledger import Ledger
 from mechsym.solve.stages import Itinerary, Stage
-from mechsym.solve.tidy import size
+from mechsym.solve.tidy import shorten, size
 
 MOST_WRITTEN = 40
 _LONGEST_JOINT = 500
@@ -103,7 +103,7 @@ class Chronicle:
             yield step(
                 f"At once {jump.description}:",
                 show=[
-                    equation(sympy.Symbol(f"{name}_after"), value)
+                    equation(sympy.Symbol(f"{name}_after"), shorten(value))
                     for name, value in jump.assignments.items()
                     if value != name
                 ],
@@ -119,7 +119,7 @@ class Chronicle:
         if index:
             listed = [word for pair in start.items() for word in (equation(*pair), ", ")][:-1]
             words += [" Measure ", TIME, " afresh from the time ", begins, ", when ", *listed, "."]
-        earlier = [n for n, page in enumerate(self._pages[:index], 1) if page.stage.pattern is pattern]
+        earlier = [n for n, page in enumerate(self._pages[:index], 1) if _is_alike(page.stage, stage)]
         if earlier:
             yield step(*words, f" It goes as phase {earlier[0]} did.", show=joints)
         else:
@@ -195,6 +195,13 @@ class Chronicle:
         form = min(form, ledger.tidy(form), key=ledger.cost)
         derivation = sequence(*renamed([result.derivation], names))
         return ledger.result(result.label, form, derivation, result.dimension, result.meaning)
+
+
+def _is_alike(earlier: Stage, later: Stage) -> bool:
+    """Whether the working of the one serves for the other: the same equations, from a general start."""
+    first, second = earlier.pattern, later.pattern
+    is_same_kind = first.phase is second.phase and first.stretch.motion.regime == second.stretch.motion.regime
+    return first is second or (is_same_kind and first.stretch.begins != 0)
 
 
 def _ending_constants(stage: Stage) -> Definitions:

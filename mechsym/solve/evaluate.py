@@ -5,6 +5,7 @@ worked out again in higher precision: one by one if they are few, and else throu
 """
 
 import math
+import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import mpmath
@@ -114,8 +115,7 @@ def _meanings(
 
 
 def _brief(formula: Expr) -> str:
-    written = text(formula)
-    return written if len(written) < 120 else "The formula"
+    return textwrap.shorten(text(formula), 120, placeholder="…")
 
 
 def _rough(operations: list[Operation], inputs: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:

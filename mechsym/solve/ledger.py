@@ -23,6 +23,8 @@ from mechsym.solve.polish import (
     INVERSES,
     has_inverse_inside,
     in_other_angles,
+    rationalised,
+    under_the_root,
     with_angles_summed,
     without_minus,
 )
@@ -172,7 +174,10 @@ class Ledger:
         short = self._without_magnitudes(min(map(self._shortened, forms), key=self.cost))
         if size(short) < _LARGEST_TO_OPEN:
             others = (self._without_magnitudes(self._shortened(form)) for form in in_other_angles(short))
-            short = min(map(with_angles_summed, (short, *others)), key=self.cost)
+            short = min(map(with_angles_summed, (rationalised(short), *others)), key=self.cost)
+        short = under_the_root(
+            short, lambda factor: self.numbers.sign(factor) == 1 and self.is_positive(factor)
+        )
         return self.checked(without_minus(short), expr)
 
     def checked(self, form: Expr, plain: Expr) -> Expr:

@@ -47,8 +47,14 @@ def limit(setup: Setup, result: Result, name: Symbol, target: Any, again: Again 
     setup, result, ledger = _near(setup, result, name, place, gap, again)
 
     def find(form: Expr) -> Expr:
-        small = next(iter(form.atoms(Dummy) & {gap}), gap)
-        return expansion(form, small, 0, ledger) if not end.is_infinite else sympy.limit(form, small, 0)
+        if not end.is_infinite:
+            return expansion(form, gap, 0, ledger)
+        # SymPy gives up on some limits that are plain once what decays is dropped.
+        decaying = [part for part in form.atoms(sympy.exp) if (part.args[0] * gap).is_negative]
+        left = form.xreplace(dict.fromkeys(decaying, S.Zero))
+        others = form.xreplace({part: Dummy() for part in decaying})
+        is_plain = not (others.has(gap) or left.has(S.NaN, S.ComplexInfinity, S.Infinity))
+        return left if is_plain else sympy.limit(form, gap, 0)
 
     form = _worked(find, result.form.xreplace({name: place}), ledger, gap)
     if (

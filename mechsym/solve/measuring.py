@@ -14,6 +14,7 @@ from mechsym.model.result import Result
 from mechsym.model.setup import Setup
 from mechsym.model.steps import sequence, step
 from mechsym.notation.symbols import TIME, equation, fresh
+from mechsym.solve.chronicle import renamed
 from mechsym.solve.conserving import by_conservation
 from mechsym.solve.course import course, likely_course
 from mechsym.solve.deadline import OutOfTime, within
@@ -57,7 +58,9 @@ def in_general(setup: Setup, quantity: Sought) -> Result:
     if result.formula.has(TIME) or not result.form.has(sympy.Abs):
         return result
     ledger = Ledger(setup, setup.values, result.definitions, result.conditions)
-    return replace(result, form=ledger.tidy(result.form), conditions=tuple(ledger.conditions))
+    form = ledger.tidy(result.form)
+    derivation = sequence(*renamed([result.derivation], {result.form: form}))
+    return replace(result, form=form, conditions=tuple(ledger.conditions), derivation=derivation)
 
 
 def _has_one_phase(setup: Setup) -> bool:
@@ -76,10 +79,10 @@ def _never_changes(expr: Expr, setup: Setup) -> bool:
 
 
 def _as_it_stands(setup: Setup, expr: Expr, label: Expr) -> Result:
-    form = shorten(expr)
-    return Result(
-        label, form, derivation=sequence() if form == expr else step("That is,", show=[equation(label, form)])
-    )
+    ledger = Ledger(setup, setup.values)
+    form = ledger.tidy(expr) if expr.has(sympy.Abs) and not setup.missing(expr) else shorten(expr)
+    steps = sequence() if form == expr else step("That is,", show=[equation(label, form)])
+    return ledger.result(label, form, steps)
 
 
 def at_moment(setup: Setup, quantity: Sought, when: Boolean) -> Result:
@@ -118,9 +121,8 @@ def _in_first_phase(setup: Setup, expr: Expr, label: Expr, at_start: bool) -> Re
                 ledger.sign(in_state(guard.expr, model).xreplace(start))
             steps.append(step(f"The motion begins in this phase: {phase.description}.", show=model.equations))
         if (explicit := in_state(formula, model)) != formula:
-            steps.append(
-                step("Solve the equations of motion for it.", show=[equation(label, ledger.tidy(explicit))])
-            )
+            shown = [equation(label, ledger.tidy(explicit))]
+            steps.append(step("Solve the equations of motion for ", label, ".", show=shown))
         form = ledger.tidy(explicit.xreplace(start) if at_start else explicit)
         if at_start:
             steps.append(

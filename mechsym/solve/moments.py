@@ -6,10 +6,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from sympy import Basic, Expr, S, Symbol
+from sympy import Basic, Eq, Expr, Function, S, Symbol, elliptic_f, elliptic_k
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
+from mechsym.derive.conservation import conserved
 from mechsym.errors import MechsymError
 from mechsym.model.explicit import solved
 from mechsym.model.model import Model
@@ -144,7 +145,7 @@ class Moment:
             names = formula.free_symbols & {TIME, *self.stretch.state}
             form = ledger.tidy(formula.xreplace({name: self.value(name, ledger) for name in names}))
         form = ledger.checked(form, plain)
-        if size(form) <= _LONGEST_REPEATED:
+        if size(form) <= _LONGEST_REPEATED * (1 if form.has(Function) else 3):
             return form
         trial = ledger.copy()
         is_shorter = trial.cost(self._by_names(formula, trial)) < 0.8 * ledger.cost(form)
@@ -158,10 +159,31 @@ class Moment:
         timed = formula.xreplace({**self.stretch.motion.state, TIME: self.stretch.begins + TIME})
         return timed.xreplace(names)
 
+    def _by_energy(self, conclusion: Eq, ledger: Ledger) -> Step | None:
+        """A book finds the speed at a place without the time, above all where that is an elliptic integral."""
+        setup, model = ledger.setup, self.stretch.model
+        names = dict(self.stretch.motion.definitions)
+        if model is not setup.model or len(model.state) != 2 or not self.fixed or conclusion.has(*names):
+            return None
+        law = conserved(setup).get("energy") if self.crossing.time.has(elliptic_f, elliptic_k) else None
+        if law is None:
+            return None
+        kept = equation(law.formula, ledger.tidy(law.formula.xreplace(setup.start)))
+        state = [equation(name, self.value(name, ledger)) for name in model.state if name not in self.fixed]
+        if any(each.has(*names) for each in state):
+            return None
+        place = next(equation(*pair) for pair in self.fixed.items())
+        return sequence(
+            step("The energy is conserved, so it keeps its value at the start.", show=[kept]),
+            step("Put in ", place, " and solve.", show=dict.fromkeys([*state, conclusion])),
+        )
+
     def result(self, expr: Expr, label: Expr) -> Result:
         time = self.value(TIME, self.ledger)
         ledger = self.ledger.copy()
         form = self.value(expr, ledger)
+        if not expr.has(TIME) and (shorter := self._by_energy(equation(label, form), ledger)):
+            return ledger.result(label, form, shorter)
         known = dict(self.stretch.motion.definitions)
 
         def defining(formula: Expr) -> list[Basic]:

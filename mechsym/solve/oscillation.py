@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import sympy
-from sympy import Expr, S
+from sympy import Add, Expr, S
 
 from mechsym.notation.symbols import TIME
 from mechsym.solve.tidy import shorten
@@ -74,11 +74,13 @@ def oscillation(work: Working, p: Expr, q: Expr, frequency: Sequence[str] | None
     kind = work.sign(p**2 - 4 * q)
     if kind == 0:
         return Oscillation(decay, S.Zero, kind, decay**2)
-    if frequency is None and work.sign(q) > 0:
+    squared = kind * (p**2 / 4 - q)
+    # With drag in a magnetic field, the damping cancels and leaves the plain frequency.
+    if frequency is None and work.sign(q) > 0 and (not q.has(Add) or shorten(squared).has(Add)):
         q = work.name(("omega_0", "omega_n"), work.sqrt(q)) ** 2
         gap = sympy.sqrt(kind * (decay**2 - q))
     else:
-        gap = work.sqrt(kind * (p**2 / 4 - q))
+        gap = work.sqrt(squared)
     if kind < 0:
         spread = work.name(frequency or ("omega_d", "omega_1"), gap)
         return Oscillation(decay, spread, kind, q if frequency is None else decay**2 + spread**2)

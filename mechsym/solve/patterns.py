@@ -89,7 +89,7 @@ def solved_pattern(
         moment = Moment(stretch, ledger, crossing, sequence(), fixed_by(ended, phase.model))
         final = {name: moment.value(name, ledger) for name in phase.model.state}
         words = ("The phase ends when ", guard.description, ".")
-        ending = step(*words, show=[ended, stretch.on_clock(ended)], work=crossing.steps)
+        ending = step(*words, show=dict.fromkeys([ended, stretch.on_clock(ended)]), work=crossing.steps)
         pattern = replace(pattern, duration=moment.elapsed, final=final, guard=guard, ending=ending)
     definitions = tuple({**dict(motion.definitions), **ledger.definitions}.items())
     return replace(pattern, definitions=definitions, conditions=tuple(ledger.conditions))

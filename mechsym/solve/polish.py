@@ -1,13 +1,13 @@
 """Last touches that give a value a book's shape: which angles it is written in, and where its signs stand."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import sympy
 from sympy import Expr, Mul, S, cos, log, sin
 from sympy.simplify.fu import TR10i
 
 from mechsym.notation.symbols import TIME
-from mechsym.solve.tidy import shorten, size
+from mechsym.solve.tidy import like_terms, shorten, size
 
 INVERSES = (sympy.asin, sympy.acos, sympy.atan, sympy.atan2, sympy.asinh, sympy.acosh, sympy.atanh)
 
@@ -20,8 +20,11 @@ def has_inverse_inside(expr: Expr) -> bool:
 def in_other_angles(expr: Expr) -> Iterator[Expr]:
     """With tangents opened; with double angles opened; and then with the squares of half angles closed."""
     if tangents := [part for part in expr.atoms(sympy.tan) if not part.has(TIME)]:
-        yield expr.xreplace({part: sin(*part.args) / cos(*part.args) for part in tangents})
+        expr = expr.xreplace({part: sin(*part.args) / cos(*part.args) for part in tangents})
+        yield expr
     angles = _angles(expr)
+    if any(angle.is_Add for angle in angles) and not expr.has(TIME):
+        yield sympy.expand_trig(expr)
     if halves := [angle / 2 for angle in angles if angle / 2 in angles]:
         expr = expr.xreplace({sin(2 * half): 2 * sin(half) * cos(half) for half in halves})
         expr = expr.xreplace({cos(2 * half): 1 - 2 * sin(half) ** 2 for half in halves})
@@ -43,6 +46,29 @@ def _angles(expr: Expr) -> set[Expr]:
 def with_angles_summed(expr: Expr) -> Expr:
     """cos α cos β + sin α sin β as cos(α - β)."""
     return min(expr, TR10i(expr), key=size) if len(_angles(expr)) == 2 else expr
+
+
+def rationalised(expr: Expr) -> Expr:
+    """(a + b)/√(1 + b/a) as a √(1 + b/a), in a sum."""
+    for below in (part for part in expr.atoms(sympy.Pow) if part.exp == -S.Half and part.base.is_Add):
+        terms = like_terms(expr, below)
+        if terms.keys() == {S.One, below}:
+            return min(expr, terms[S.One] + shorten(terms[below] / below.base) / below, key=size)
+    return expr
+
+
+def under_the_root(expr: Expr, is_positive: Callable[[Expr], bool]) -> Expr:
+    """g √(2d/g) as √(2 g d)."""
+
+    def merged(product: Expr) -> Expr:
+        for root in (factor for factor in product.args if factor.is_Pow and factor.exp == S.Half):
+            below = Mul.make_args(sympy.denom(root.base)) if root.base.is_Mul else ()
+            shared = Mul(*(f for f in product.args if f in below and not f.is_Number and is_positive(f)))
+            if shared != 1:
+                return product / shared / root * sympy.Pow(root.base * shared**2, S.Half)
+        return product
+
+    return expr.replace(lambda part: part.is_Mul, merged)
 
 
 def without_minus(expr: Expr) -> Expr:

@@ -18,13 +18,14 @@ from mechsym.model.steps import sequence, step
 from mechsym.notation.special import Root
 from mechsym.notation.special.precise import COMPARISONS
 from mechsym.notation.symbols import TIME, fresh
+from mechsym.numeric.failures import Breakdown
 from mechsym.solve.ledger import Ledger
 from mechsym.solve.polish import INVERSES
-from mechsym.solve.samples import sample
+from mechsym.solve.samples import sample, settled_sign
 from mechsym.solve.tidy import size
 
 MOST_REGIMES = 8
-SECONDS_FOR_REGIMES = 2.5
+SECONDS_FOR_REGIMES = 1.5
 """No further regime is sought after this. An answer's conditions say what it covers."""
 _DRAWS = 2000
 _FEWEST_DRAWS = 40
@@ -38,14 +39,21 @@ def in_each_regime(
 ) -> Iterator[Outcome]:
     """Do the work at sample values, then at values that break the conditions it wrote down, and so on."""
     wanted = [*conditions, *_as_in_books(setup)]
-    began = time.process_time()
+    began, is_found = time.process_time(), False
     for seed in range(MOST_REGIMES):
-        if seed and time.process_time() - began > SECONDS_FOR_REGIMES:
+        if is_found and time.process_time() - began > SECONDS_FOR_REGIMES:
             return
         witness = sample(setup, wanted, seed)
         if witness is None:
             return
-        outcome, ledger = work(witness)
+        try:
+            outcome, ledger = work(witness)
+        except Breakdown:
+            # Sample values may slacken a string, which says nothing about the other regimes.
+            if not setup.missing() or (seed == MOST_REGIMES - 1 and not is_found):
+                raise
+            continue
+        is_found = True
         yield outcome
         written = (ledger.inlined(condition) for condition in ledger.conditions)
         open_ = [c for c in written if c not in wanted and setup.missing(c) and not is_evident(c, setup)]
@@ -72,7 +80,10 @@ def _as_in_books(setup: Setup) -> Iterator[Boolean]:
 
 def is_evident(condition: Boolean, setup: Setup) -> bool:
     """Whether it says no more than that the parameters without values are positive."""
-    return not condition.has(Root) and setup.holds(condition) is True
+    if condition.has(Root) or not isinstance(condition, Relational):
+        return not condition.has(Root) and setup.holds(condition) is True
+    sign = settled_sign(condition.lhs - condition.rhs, setup)
+    return sign is not None and COMPARISONS[condition.func](sign, 0)
 
 
 def is_tied(result: Result) -> bool:

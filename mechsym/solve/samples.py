@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 
 import sympy
 from sympy import Eq, Expr, Rational, Symbol
@@ -13,6 +12,7 @@ from mechsym.solve.numbers import Numbers
 from mechsym.solve.tidy import coefficients
 
 _TRIES = 240
+_GLANCES = 12
 _TRIES_AT_EACH_SPREAD = 40
 
 
@@ -40,19 +40,26 @@ def sample(setup: Setup, conditions: Iterable[Boolean] = (), seed: int = 0) -> S
     return None
 
 
-@lru_cache(maxsize=256)
-def signs_met(expr: Expr) -> frozenset[int]:
-    """The signs that a long formula in positive parameters is seen to take, with 0 between two others.
+def signs_met(expr: Expr, setup: Setup, tries: int = 2 * _TRIES_AT_EACH_SPREAD) -> set[int | None]:
+    """The signs that a formula is seen to take at random for the missing values, up to the second."""
+    key, names = (signs_met, expr, tries), sorted(expr.free_symbols - setup.values.keys(), key=str)
+    if key not in setup.memo:
+        chance, met = random.Random(0), set()
+        for attempt in range(tries):
+            drawn = {name: _draw(chance, attempt % 3, name in setup.unstated) for name in names}
+            met.add(Numbers({**setup.values, **drawn}).sign(expr))
+            if len(met) > 1:
+                break
+        setup.memo[key] = met
+    return setup.memo[key]
 
-    A discriminant that is a sum of squares in disguise then opens no regimes that nothing can reach.
-    """
-    chance, names = random.Random(0), sorted(expr.free_symbols, key=str)
-    met = set()
-    for attempt in range(_TRIES_AT_EACH_SPREAD * 2):
-        met.add(Numbers({name: _draw(chance, attempt % 3, any_sign=False) for name in names}).sign(expr))
-        if met not in ({1}, {-1}):
-            return frozenset({-1, 0, 1})
-    return frozenset(filter(None, met))
+
+def settled_sign(expr: Expr, setup: Setup) -> int | None:
+    """`setup.sign`, which is slow to give up, unless a few numbers show first that the sign is open."""
+    if (settled_sign, expr) not in setup.memo:
+        is_open = not expr.is_Atom and setup.missing(expr) and len(signs_met(expr, setup, _GLANCES)) > 1
+        setup.memo[settled_sign, expr] = None if is_open else setup.sign(expr)
+    return setup.memo[settled_sign, expr]
 
 
 def _draw(chance: random.Random, decades: int, any_sign: bool) -> Expr:

@@ -41,11 +41,13 @@ def spelling(words: str) -> str:
 
 def output_names(setup: Setup) -> dict[str, Symbol]:
     """Each output by what a book calls it."""
+    outputs = reversed(list(setup.model.outputs.items()))
+    names = {spelling(output.meaning): name for name, output in outputs if output.meaning}
+    # "Friction force" needs no "on the block" where only one body has any.
+    kinds = [words.partition(" on ")[0] for words in names]
     return {
-        spelling(output.meaning): name
-        for name, output in reversed(list(setup.model.outputs.items()))
-        if output.meaning
-    }
+        kind: name for kind, name in zip(kinds, names.values(), strict=True) if kinds.count(kind) == 1
+    } | names
 
 
 def in_symbols(source: Any, names: Mapping[str, Symbol], setup: Setup) -> Any:

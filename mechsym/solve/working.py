@@ -12,7 +12,7 @@ from functools import wraps
 from typing import TypeVar
 
 import sympy
-from sympy import Add, Basic, Expr, Mul, Symbol
+from sympy import Add, Basic, Expr, Mul, S, Symbol
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
@@ -22,7 +22,7 @@ from mechsym.model.steps import Step, sequence, step
 from mechsym.notation.dimension import Dimension
 from mechsym.notation.symbols import TIME, equation, fresh
 from mechsym.solve.motion import Block, Motion, Rule
-from mechsym.solve.samples import signs_met
+from mechsym.solve.samples import settled_sign, signs_met
 from mechsym.solve.tidy import factored, shorten, size
 
 MOST_REGIMES = 36
@@ -34,6 +34,10 @@ _SIGNS = {"<": {-1}, "==": {0}, ">": {1}, "!=": {-1, 1}, "<=": {-1, 0}, ">=": {0
 _RELATIONS = {frozenset(signs): relation for relation, signs in _SIGNS.items()}
 _ANY, _ZERO, _NONZERO = frozenset({-1, 0, 1}), frozenset({0}), frozenset({-1, 1})
 _EACH_SIGN = (frozenset({1}), _ZERO, frozenset({-1}))
+# SymPy writes K(1/2), as of a pendulum let go level, in Γ(-1/4).
+_K_OF_A_HALF = {
+    sympy.gamma(-S.One / 4) ** -2: sympy.elliptic_k(S.Half, evaluate=False) / (8 * sympy.pi ** (3 * S.Half))
+}
 
 
 class Unsolved(Exception):
@@ -136,7 +140,8 @@ class Working:
     def _factors(self, expr: Expr) -> list[tuple[Expr, Expr]]:
         """Bases and powers of a product that has the same sign."""
         factors = []
-        for factor in Mul.make_args(factored(self.inline(sympy.sympify(expr, strict=True)))):
+        whole = self.inline(sympy.sympify(expr, strict=True))
+        for factor in Mul.make_args(factored(shorten(whole) if whole.has(sympy.tan) else whole)):
             base, power = factor.args if factor.is_Pow else (factor, sympy.S.One)
             if not power.is_Integer:
                 power = sympy.Integer(-2 if power.is_negative else 2)
@@ -148,12 +153,13 @@ class Working:
 
     def _possible(self, base: Expr) -> Signs:
         setup = self.block.setup
-        known = setup.sign(base)
+        known = settled_sign(shorten(base) if base.has(sympy.cos) else base, setup)
         if known is not None:
             return frozenset({known})
         possible = _ANY - {-1} if base.is_nonnegative else _ANY
         if size(base) > _LONG and not base.has(*setup.values, *setup.unstated):
-            possible = signs_met(base)
+            # A discriminant that is a sum of squares in disguise opens no regimes that nothing can reach.
+            possible = next((signs for signs in _EACH_SIGN[::2] if signs == signs_met(base, setup)), _ANY)
         for condition in (*self.block.assumed, *self.conditions):
             if isinstance(condition, Relational):
                 difference = condition.lhs - condition.rhs
@@ -201,6 +207,7 @@ class Working:
 
     def name(self, preferred: str | Iterable[str], meaning: Expr) -> Expr:
         """A named constant, unless the formula is as short as a name or already has one."""
+        meaning = self._unsigned(meaning)
         if meaning.as_coeff_Mul(rational=True)[1].is_Atom and not meaning.is_Float:
             return meaning
         for name, known in (*self.block.definitions, *self.definitions):
@@ -209,6 +216,14 @@ class Working:
         name = self.variable(preferred)
         self.definitions.append((name, meaning))
         return name
+
+    def _unsigned(self, expr: Expr) -> Expr:
+        """Without the bars that SymPy puts on a parameter when it takes the root of its square."""
+        inside = (bars.args[0] for bars in expr.atoms(sympy.Abs))
+        known = [
+            name for name in inside if name in self.block.setup.model.parameters and self.known_sign(name)
+        ]
+        return expr.xreplace({abs(name): self.sign(name) * name for name in sorted(known, key=str)})
 
     def defining(self, *names: Expr) -> list[Basic]:
         """The equations that define those of the names that are ours, to show in a step."""
@@ -232,6 +247,7 @@ class Working:
         name = fresh((label, "tau") if label == "T" else label, self._taken)
         if form in dict(definitions):
             name, form = form, dict(definitions)[form]
+        form = form.xreplace(_K_OF_A_HALF)
         conclusion = step(f"The {meaning} is", show=[equation(name, form)])
         derivation = sequence(*self.steps, conclusion)
         needed = needed_definitions(definitions, form)
@@ -293,7 +309,7 @@ class Working:
             self.ends_at(ends)
         return Motion(
             ", ".join(self._regimes),
-            {name: state[name] for name in self.block.rates},
+            {name: self._unsigned(state[name]) for name in self.block.rates},
             tuple(self.steps),
             tuple(self.definitions),
             tuple(self.conditions),

@@ -38,6 +38,8 @@ COAST = ms.equations("x'' = -k x'").starting({"x": 1, "x'": 6}).given(k=2)
         (SPRING, "small-angle period", math.pi),
         (FALL, "terminal speed", 1.5),
         (COAST, "stopping distance", 3),
+        (ms.equations("x'' = -x' - x'^3").starting({"x": 0, "x'": 1}), "stopping distance", math.pi / 4),
+        (ms.equations("v v' = 16 - 2 v^3").starting(v=1), "terminal speed", 2),
         (ORBIT.given(G=6.67e-11, M=5.98e24, m=1), "circular speed", 7670.058),
         (ORBIT.given(G=6.67e-11, M=5.98e24, m=1), "circular period", 5554.064),
         (ORBIT.given(G=6.67e-11, M=5.98e24, m=1), "escape speed", 10847.100),
@@ -48,6 +50,33 @@ def test_named_quantities(system, name, expected):
     answer = system.ask(name)
     assert float(answer) == pytest.approx(expected, rel=2e-7)
     assert len(answer.derivation) > 0
+
+
+def test_a_rate_is_converted_between_cycles_and_radians():
+    spring = ms.equations("m x'' = -k x").given(m="2 kg", k="50 N/m").starting({"x": "10 cm", "x'": 0})
+    assert spring.ask("angular frequency").to("Hz") == pytest.approx(5 / math.tau)
+    assert spring.ask("frequency").to("rpm") == pytest.approx(300 / math.tau)
+    with pytest.raises(ms.MechsymError, match="cycles or radians"):
+        spring.ask("sqrt(k/m)").to("Hz")
+
+
+def test_the_rate_of_a_conical_pendulum():
+    cone = ms.lagrange(T="l (a'^2 + sin(a)^2 b'^2)/2", U="-g cos(a)").given(g=8, l=1)
+    rate = cone.starting({"a": "pi/3", "a'": 0, "b": 0}).ask("b'", such_that="a'' = 0")
+    assert float(rate) == pytest.approx(4)
+
+
+def test_the_speed_at_the_bottom_of_a_rough_bowl():
+    bowl = ms.equations("q'' = g cos(q) - mu (g sin(q) + q'^2)").given(g=9, mu=0.2)
+    speed = bowl.starting({"q": 0, "q'": 0}).ask("q'", when="q = pi/2")
+    assert float(speed) ** 2 == pytest.approx(18 * (0.92 - 0.6 * math.exp(-0.2 * math.pi)) / 1.16)
+    assert speed.expr.has(bowl.symbols["mu"])
+
+
+def test_the_best_angle_of_a_shot_put_is_a_formula():
+    best = LAUNCH.given(g=10, v=12, h=2, alpha=0.4).ask("alpha", maximise="range")
+    assert float(best) == pytest.approx(math.atan(12 / math.sqrt(144 + 40)))
+    assert best.expr.has(LAUNCH.symbols["h"])
 
 
 def test_the_path_of_a_projectile_is_a_parabola():

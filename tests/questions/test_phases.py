@@ -22,6 +22,15 @@ def test_bounces_accumulate_to_rest_in_a_finite_time():
     assert bouncing.difference() < 1e-9
 
 
+def test_a_turning_point_is_not_a_stop():
+    rough = ROUGH.given(m=1, k=10, mu=0.12, g=10, A=1)
+    assert float(rough.ask("stopping time")) == pytest.approx(4 * math.pi / math.sqrt(10))
+    with pytest.raises(ms.MechsymError, match="no one stopping distance"):
+        rough.ask("stopping distance")
+    with pytest.raises(ms.NoEvent, match="never comes to rest"):
+        ms.equations("x'' = -x").starting({"x": 1, "x'": 0}).ask("stopping time")
+
+
 def test_one_formula_covers_the_thirtieth_bounce():
     ball = BALL.given(g=2, h=1, e=0.9)
     apex = 1 + 2 * sum(0.9**n for n in range(1, 30)) + 0.9**30

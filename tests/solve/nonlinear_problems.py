@@ -195,6 +195,11 @@ NONLINEAR = {
     "cubic well overflown": well([0, -2, -1], 0, 3, "escaping"),
     "cubic with zero energy": well([0, 0, 6], 1, 2, "zero energy"),
     "hanging hardening spring": well([-3, -1, 0, -1], 0, 0, "oscillating"),
+    "over a tilted quartic hill": well([-1, -2, 0.5, 1], 0.4, -3, "escaping"),
+    "bead going round the spinning hoop": hoop(3, 0.3, -6, "rotating"),
+    "bead on the hoop, measured from the top": line(
+        "x'' = sin(x) (9 cos(x) + g)", {"g": 3}, -1, 1.5, lambda x: sin(x) * (9 * cos(x) + 3), "oscillating"
+    ),
     "tilted double well, left": well([0.3, 2, 0, -1], -1.2, 0.2, "oscillating"),
     "tilted double well, right": well([0.3, 2, 0, -1], 1.8, 0, "oscillating"),
     "tilted double well, both": well([0.3, 2, 0.2, -1], 0, -2, "oscillating"),

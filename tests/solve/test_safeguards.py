@@ -39,6 +39,17 @@ def test_endless_algebra_is_interrupted():
     assert within(5, operator.add, 1, 2) == 3
 
 
+def test_an_interruption_among_nested_limits_leaves_nothing_locked():
+    def endless():
+        while True:
+            within(60, abs, 1)
+
+    for _ in range(5):
+        with pytest.raises(OutOfTime):
+            within(0, endless)
+    assert within(5, operator.add, 1, 2) == 3
+
+
 def test_the_worker_is_killed_inside_one_huge_number_and_then_serves_again():
     assert worker.attempt(pow, 9, 9**9, seconds=0.1) is None
     assert worker.attempt(sympy.integrate, TIME, TIME) == TIME**2 / 2

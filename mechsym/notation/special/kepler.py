@@ -38,6 +38,7 @@ def _descend(x: Any, mean: Any, linear: Any, e: Any, bend: int, library: SimpleN
 
 
 class Anomaly(Special):
+    is_real = True
     letters = ("H", "psi")
     """What a book would call it."""
 

@@ -21,6 +21,7 @@ from mechsym.solve.claims.reading import Claim, answer_to, read_claim
 from mechsym.solve.claims.slips import repairs
 from mechsym.solve.claims.trials import Failure, Trial, Untestable
 
+_ROUNDING = 5e-3
 Words = tuple[Any, ...]
 Method = Callable[[Sequence[Point]], Trial]
 
@@ -119,6 +120,15 @@ def _coincidence(claim: Claim, method: Method) -> Iterator[Words]:
         with suppress(Untestable):
             if method(given)(claim.meaning(claim.left), claim.meaning(claim.right)) is None:
                 yield ("It does hold for the given values, but not for others.",)
+            elif (
+                claim.right.is_number
+                and not claim.meaning(claim.left).free_symbols - claim.setup.values.keys()
+            ):
+                true = given[0].real(claim.meaning(claim.left))
+                if true and abs(given[0](claim.right) / true - 1) < _ROUNDING:
+                    yield (
+                        f"It fits the given values, which give {number_text(float(true), 7)}, but not others.",
+                    )
 
 
 def _example(claim: Claim, failure: Failure) -> Iterator[Words]:

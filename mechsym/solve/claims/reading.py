@@ -21,6 +21,14 @@ from mechsym.notation.symbols import dot, fresh, symbol
 from mechsym.solve.ask import answer
 
 _AT_START = re.compile(r"([^\W\d]\w*['′]?)\s*\(\s*0\s*\)")
+_LETTERS = {
+    **dict.fromkeys(("T", "tau"), "period"),
+    **dict.fromkeys(("f", "nu"), "frequency"),
+    **dict.fromkeys(("omega", "Omega"), "angular frequency"),
+    "v_t": "terminal speed",
+    "R": "range",
+}
+"""What a book means by a letter that the problem does not use."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +66,7 @@ def read_claim(setup: Setup, source: Any, when: str | None) -> Claim:
     left = None if _is_named(sides[0], {*known, *aliases}) else reader.formula(sides[0])
     if left is None or when or (left.is_Symbol and left not in {*known, *aliases}):
         find = sides[0] if left is None else str(left.xreplace(aliases))
+        find = find if symbol(find) in known else _LETTERS.get(find, find)
         setup, asked = answer_to(setup, Question(find.strip(), when=when))
         left = left if left is not None and left.is_Symbol else symbol(str(sides[0]).strip())
         left = symbol(f"{left.name}_1") if right.has(left) else left

@@ -115,7 +115,7 @@ def _polynomial(expr: Expr, ledger: Ledger) -> list[Crossing | None] | None:
         which, why = -1, "both roots are positive, and the smaller comes first"
     else:
         return []
-    time = (-b + which * sqrt(discriminant)) / (2 * a)
+    time = sqrt(ledger.tidy(-c / a)) if b == 0 else (-b + which * sqrt(discriminant)) / (2 * a)
     return [crossing_at(time, step("This is a quadratic in ", TIME, f": {why}."))]
 
 
@@ -410,4 +410,23 @@ def _by_identities(expr: Expr, ledger: Ledger) -> list[Crossing | None] | None:
     return None
 
 
-_WAYS = (_polynomial, _by_another_clock, _one_function, _wave_sum, _by_identities)
+def _by_squaring(expr: Expr, ledger: Ledger) -> list[Crossing | None] | None:
+    """a + b √q = 0, provided that the first root of a² = b² q is one of its own."""
+    roots = {part.base for part in expr.atoms(sympy.Pow) if part.has(TIME) and not part.exp.is_Integer}
+    if len(roots) != 1:
+        return None
+    radicand, root = roots.pop(), sympy.Dummy()
+    rational = expr.xreplace({radicand ** (power * S.Half): root**power for power in (1, -1)})
+    terms = coefficients(rational.as_numer_denom()[0], root, 2)
+    if terms is None or rational == expr:
+        return None
+    squared = (terms[0] + terms[2] * radicand) ** 2 - terms[1] ** 2 * radicand
+    crossing = earliest(squared, ledger)
+    if crossing and ledger.numbers(expr.xreplace({TIME: crossing.time})) != 0:
+        return None
+    return [
+        crossing and crossing.after(step("Isolate the root and square.", show=[equation(squared, S.Zero)]))
+    ]
+
+
+_WAYS = (_polynomial, _by_another_clock, _one_function, _wave_sum, _by_identities, _by_squaring)

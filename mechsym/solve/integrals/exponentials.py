@@ -53,14 +53,18 @@ def of_a_square(work: Working, shape: Expr) -> Expr | None:
     if quadratic is None or sign == 0:
         return None
     c, b, a = quadratic
-    since, least = TIME + shorten(b / (2 * a)), shorten(c - b**2 / (4 * a))
+    lead, least = shorten(b / (2 * a)), shorten(c - b**2 / (4 * a))
+    if lead.has(sympy.Add):
+        lead, least = work.name("t_0", lead), work.name("phi_0", least)
+    since = TIME + lead
     if isinstance(shape, sympy.exp):
         rate = work.sqrt(sign * a)
         error = sympy.erf if sign < 0 else sympy.erfi
         total = sympy.exp(least) * sympy.sqrt(pi) * error(rate * since) / (2 * rate)
     else:
         rate = work.name(("kappa", "c"), work.sqrt(2 * sign * a / pi))
-        work.say("Complete the square, which leads to Fresnel's integrals.", show=work.defining(rate))
+        if shown := work.defining(rate, lead, least):
+            work.say("Complete the square, which leads to Fresnel's integrals.", show=shown)
         cosine, sine = sympy.fresnelc(rate * since) / rate, sign * sympy.fresnels(rate * since) / rate
         total = shape.func(least) * cosine + shape.func(least + pi / 2) * sine
     return collected(total - at_start(total), TIME)

@@ -1,5 +1,8 @@
 """Speeds that have names, and coming to rest."""
 
+import math
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -24,6 +27,7 @@ from mechsym.solve.measuring import at_moment
 from mechsym.solve.numbers import value_of
 from mechsym.solve.quantities.stated import fact
 from mechsym.solve.regimes import combined, in_each_regime
+from mechsym.solve.samples import sample
 from mechsym.solve.sought import Sought, output_names, sought
 
 _LOOK_AHEAD = 6
@@ -63,7 +67,12 @@ def _balancing_speed(
 ) -> tuple[Result | None, Ledger]:
     ledger, still = Ledger(setup, witness.values), dict.fromkeys(rates, S.Zero)
     size, label = sympy.Dummy(positive=True), fresh(("v_t", "v_T"), setup.symbols)
-    along = {**still, driven: ledger.sign(rates[driven].xreplace(still)) * size}
+    push = rates[driven].xreplace(still)
+    # A constant power gives no finite force at rest, and pushes the way the body goes.
+    along = {
+        **still,
+        driven: ledger.sign(setup.start[driven] if push.has(S.ComplexInfinity, S.NaN) else push) * size,
+    }
     left = {speed: rate.xreplace(along) for speed, rate in rates.items()}
     balance = left.pop(driven)
     crossing = None if any(left.values()) else first_zero(balance.xreplace({size: TIME}), ledger)
@@ -105,8 +114,8 @@ def top_speed(setup: Setup) -> Result:
         ) from None
 
 
-def at_rest(setup: Setup, quantity: Sought) -> Result:
-    """When the motion has stopped for good; where it only dies away, in the long run."""
+def _at_final_stop(setup: Setup, quantity: Sought) -> Result | None:
+    """At the moment from which nothing moves, if there is one."""
     try:
         solution = likely_course(setup)
     except NoClosedForm:
@@ -115,10 +124,15 @@ def at_rest(setup: Setup, quantity: Sought) -> Result:
             lambda expr, label: stepped.by_stepper(setup, label, read, "until the motion stops")
         )
     stops = [case.comes_to_rest() for case in solution.cases if isinstance(case, JoinedCase)]
-    if any(stops):
-        return quantity.found_by(
-            lambda *asked: combined([stop.result(*asked) for stop in stops if stop], setup)
-        )
+    if not any(stops):
+        return None
+    return quantity.found_by(lambda *asked: combined([stop.result(*asked) for stop in stops if stop], setup))
+
+
+def at_rest(setup: Setup, quantity: Sought) -> Result:
+    """When the motion has stopped for good; where it only dies away, in the long run."""
+    if final := _at_final_stop(setup, quantity):
+        return final
     try:
         is_dying = all(
             _in_the_long_run(setup, sought(setup, speed.name)).form == 0 for speed in setup.model.speeds
@@ -143,8 +157,32 @@ def _at_first_stop(setup: Setup, quantity: Sought) -> Result:
         return at_rest(setup, quantity)
 
 
+def _first_stop_is_a_turn(setup: Setup) -> bool:
+    """Whether the speed's first zero is not the stop that is meant: rest comes later, or it swings from rest."""
+    model = setup.model
+    from_rest = setup.sign(setup.start[model.speeds[0]]) == 0
+    if len(model.speeds) > 1 or (model.is_smooth and not from_rest):
+        return False
+    witnesses = [sample(setup)]
+    if setup.missing() and not model.is_smooth:
+        witnesses = [case.itinerary.witness for case in course(setup).cases if isinstance(case, JoinedCase)]
+    for witness in filter(None, witnesses):
+        first, final = (_time_of(at_stop, witness) for at_stop in (_at_first_stop, _at_final_stop))
+        if final > first * (1 + stepped.AGREEMENT) and (from_rest or final < math.inf):
+            return True
+    return False
+
+
+def _time_of(at_stop: Callable[[Setup, Sought], Result | None], setup: Setup) -> float:
+    with suppress(NoEvent):
+        if stop := at_stop(setup, sought(setup, TIME.name)):
+            return value_of(stop, setup) or 0.0
+    return math.inf
+
+
 def stopping_time(setup: Setup) -> Result:
-    return replace(_at_first_stop(setup, sought(setup, TIME.name)), meaning="stopping time")
+    at_stop = at_rest if _first_stop_is_a_turn(setup) else _at_first_stop
+    return replace(at_stop(setup, sought(setup, TIME.name)), meaning="stopping time")
 
 
 def stopping_distance(setup: Setup) -> Result:
@@ -152,6 +190,11 @@ def stopping_distance(setup: Setup) -> Result:
     model = setup.model
     if not model.positions:
         raise MechsymError("A distance needs a position: write the equation with x'' rather than v'.")
+    if _first_stop_is_a_turn(setup):
+        raise MechsymError(
+            "It does not simply slow down to rest, so there is no one stopping distance. Ask for "
+            f'{model.positions[0]} with when="rest", or with when="{model.speeds[0]} = 0" for the first turn.'
+        )
     distance = sympy.sqrt(sum((name - setup.start[name]) ** 2 for name in model.positions))
     label = fresh(("d", "D"), setup.symbols)
     return _at_first_stop(

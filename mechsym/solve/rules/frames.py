@@ -7,6 +7,7 @@ from mechsym.notation.dimension import ANGULAR_RATE
 from mechsym.notation.symbols import TIME, dot, equation
 from mechsym.solve.motion import Motion
 from mechsym.solve.rules.linear import linear_form
+from mechsym.solve.rules.nonlinear.common import identical
 from mechsym.solve.tidy import collected, factored, shorten
 from mechsym.solve.working import Unsolved, Working, equations, rule
 
@@ -92,7 +93,8 @@ def centre_of_mass(work: Working) -> Motion | None:
 
 def _without(expr: Expr, *names: Symbol) -> Expr:
     """The formula in a form that shows it does not depend on these."""
-    short = shorten(expr) if expr.has(*names) else expr
+    is_free = identical([(expr, expr.xreplace({name: 2 * name for name in names}))])
+    short = shorten(expr) if is_free and expr.has(*names) else expr
     if short.has(*names):
         raise Unsolved
     return short

@@ -19,7 +19,8 @@ from mechsym.solve.working import Working, equations, rule
 def momenta_to_velocities(work: Working) -> Motion | None:
     """Hamilton's equations as equations of second order."""
     block, model = work.block, work.block.setup.model
-    positions = [q for q in model.positions if q in block.rates and q not in block.velocities]
+    positions = [q for q in model.positions if q in block.rates and dot(q) not in model.speeds]
+    positions = [q for q in positions if q not in block.velocities]
     momenta = [p for p in model.speeds if p in block.rates and any(block.rates[q].has(p) for q in positions)]
     return _in_velocities(work, positions, momenta) if positions and len(positions) == len(momenta) else None
 

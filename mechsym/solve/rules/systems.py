@@ -170,13 +170,19 @@ def _describe(
         work.fact("angular frequency", "omega", turning[0].spread, ANGULAR_RATE)
 
 
+def _amplitude(work: Working, amount: Expr) -> Expr:
+    """A frequency such as q B/m may cancel when it is written out."""
+    plain = {name: meaning for name, meaning in work.definitions if meaning.is_rational_function()}
+    return min(shorten(amount), shorten(amount.xreplace(plain)), key=size)
+
+
 def _with_named_amplitudes(work: Working, formula: Expr) -> Expr:
     terms = like_terms(formula, TIME)
     if formula.has(sympy.Float):
         constants = {name: meaning for name, meaning in work.definitions if meaning.is_Float}
         return Add(*(amount.xreplace(constants) * shape for shape, amount in terms.items()))
-    terms = {shape: shorten(amount) for shape, amount in terms.items()}
+    terms = {shape: _amplitude(work, amount) for shape, amount in terms.items()}
     if max(map(size, terms.values()), default=0) <= _LONGEST_UNNAMED or len(terms) == 1:
-        return collected(formula, TIME)
+        return Add(*(amount * shape for shape, amount in terms.items()))
     names = [f"A_{number}" for number in range(1, len(work.definitions) + len(terms) + 1)]
     return Add(*(work.name(names, terms[shape]) * shape for shape in sympy.ordered(terms)))

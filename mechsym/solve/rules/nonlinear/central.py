@@ -17,6 +17,7 @@ from mechsym.solve.rules.nonlinear.common import (
     at_start,
     identical,
     in_a_potential,
+    lettered,
     magnitude,
     name_if_long,
     period,
@@ -280,7 +281,7 @@ def _by_parts(work: Working, radial: Radial) -> Path:
 
 def _finish(work: Working, r: Symbol, path: Path, state: Mapping[Symbol, Expr]) -> Motion:
     positions = {
-        name: formula.xreplace(path.shorthand)
+        name: lettered(work, formula)
         for name, formula in state.items()
         if name not in work.block.velocities.values()
     }

@@ -1,6 +1,5 @@
 """What the nonlinear rules share: recognising a shape, and taking a regime from the values."""
 
-import random
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,12 +9,14 @@ import sympy
 from sympy import Expr, Symbol
 from sympy.core.relational import Relational
 
+from mechsym.derive.sampling import Point, drawn
 from mechsym.errors import MechsymError
 from mechsym.model.result import Result
-from mechsym.notation.special.precise import Round
-from mechsym.notation.symbols import TIME
+from mechsym.notation.special.kepler import Anomaly
+from mechsym.notation.symbols import TIME, fresh
 from mechsym.solve.evaluate import value
 from mechsym.solve.motion import Block, Motion
+from mechsym.solve.samples import settled_sign
 from mechsym.solve.tidy import coefficients, shorten, size
 from mechsym.solve.working import Unsolved, Working
 
@@ -69,15 +70,9 @@ def straight(expr: Expr, x: Symbol) -> tuple[Expr, Expr] | None:
 
 def identical(pairs: Iterable[tuple[Expr, Expr]], any_sign: Iterable[Symbol] = ()) -> bool:
     """Whether each pair is one function however it is written, going by its values at arbitrary points."""
-    pairs, any_sign = list(pairs), set(any_sign)
-    names = sorted({name for pair in pairs for side in pair for name in side.free_symbols}, key=str)
-    draw = random.Random(0)
-    for flip in (lambda: 1, lambda: -1, lambda: draw.choice((-1, 1))):
-        point = {
-            name: sympy.Rational(draw.randrange(2**18, 2**20), 2**20) * (flip() if name in any_sign else 1)
-            for name in names
-        }
-        at = Round(point)
+    pairs, either = list(pairs), sorted(any_sign, key=str)
+    for seed, negative in enumerate(([], either, either[::2])):
+        at = Point({name: -drawn(name, seed) for name in negative}, seed)
         with mpmath.workdps(30):
             if not all(abs(at(left) - at(right)) <= 1e-22 * abs(at(left)) for left, right in pairs):
                 return False
@@ -110,7 +105,7 @@ def given_sign(work: Working, expr: Expr) -> int | None:
     if (found := number(work, expr)) is not None:
         return (found > 0) - (found < 0)
     whole = work.inline(expr)
-    return None if size(whole) > _LONGEST_FOR_SIGN else work.block.setup.sign(whole)
+    return None if size(whole) > _LONGEST_FOR_SIGN else settled_sign(whole, work.block.setup)
 
 
 def relation(left: Expr, operator: str, right: Expr | int) -> Relational:
@@ -142,6 +137,18 @@ def magnitude(work: Working, expr: Expr) -> Expr:
 
 def name_if_long(work: Working, preferred: str | Sequence[str], meaning: Expr) -> Expr:
     return work.name(preferred, meaning) if meaning.has(sympy.Add) else meaning
+
+
+def letter_for(work: Working, anomaly: Anomaly) -> Symbol:
+    """For the steps only, so it may be that of an output which they do not show, as E is the energy's."""
+    setup = work.block.setup
+    return fresh(anomaly.letters, setup.symbols - setup.model.outputs.keys())
+
+
+def lettered(work: Working, formula: Expr) -> Expr:
+    return formula.xreplace(
+        {part: letter_for(work, part) for part in formula.atoms(Anomaly) if part.has(TIME)}
+    )
 
 
 def at_start(work: Working, expr: Expr) -> Expr:

@@ -8,7 +8,7 @@ from sympy import Expr, atan, atan2, cos, cosh, pi, sin, sinh, sqrt
 from mechsym.notation.dimension import ANGLE, NUMBER
 from mechsym.notation.special import eccentric_anomaly, hyperbolic_anomaly, repulsive_anomaly
 from mechsym.notation.symbols import TIME, equation
-from mechsym.solve.rules.nonlinear.common import ONE, ZERO
+from mechsym.solve.rules.nonlinear.common import ONE, ZERO, letter_for
 from mechsym.solve.rules.nonlinear.plane import Axes, Path, Radial
 from mechsym.solve.tidy import like_terms, shorten
 from mechsym.solve.working import Working
@@ -139,7 +139,7 @@ def _ellipse(work: Working, kepler: Kepler) -> Path:
         first = work.name("E_0", pi - atan2(sine0, -cosine0) if falls else atan2(sine0, cosine0))
     mean = work.name("M_0", first - sine0)
     anomaly = eccentric_anomaly(n * TIME + mean, e, evaluate=False)
-    name = work.variable(anomaly.letters)
+    name = letter_for(work, anomaly)
     work.say(
         "The motion is bound. In the eccentric anomaly the time can be integrated, which gives Kepler's equation.",
         show=[
@@ -153,7 +153,7 @@ def _ellipse(work: Working, kepler: Kepler) -> Path:
     if falls:
         collision = (2 * pi - mean) * sqrt(a**3 / kepler.mu)
         work.fact("fall time", "t_f", collision)
-        return Path("falling back", radius, ZERO, ends=collision, shorthand={anomaly: name})
+        return Path("falling back", radius, ZERO, ends=collision)
     work.fact("periapsis", "r_p", radial.r0 if kepler.apsis > 0 else a * (1 - e))
     work.fact("semi-minor axis", "b", a * sqrt(1 - e**2))
 
@@ -162,7 +162,7 @@ def _ellipse(work: Working, kepler: Kepler) -> Path:
 
     axes = Axes(a * (cos(anomaly) - e), a * sqrt(1 - e**2) * sin(anomaly), *start)
     sweep = true_anomaly(anomaly) - work.name("nu_0", atan2(start[1], start[0]))
-    return Path("ellipse", radius, sweep, axes, 2 * pi * sqrt(a**3 / kepler.mu), shorthand={anomaly: name})
+    return Path("ellipse", radius, sweep, axes, 2 * pi * sqrt(a**3 / kepler.mu))
 
 
 def _hyperbola(work: Working, kepler: Kepler) -> Path:
@@ -172,7 +172,7 @@ def _hyperbola(work: Working, kepler: Kepler) -> Path:
     first = work.name("H_0", sympy.asinh(sine0 / e))
     mean = work.name("M_0", sine0 - side * first)
     anomaly = (hyperbolic_anomaly if side > 0 else repulsive_anomaly)(n * TIME + mean, e)
-    name = work.variable(anomaly.letters)
+    name = letter_for(work, anomaly)
     work.say(
         "The motion is unbound. In the hyperbolic anomaly the time can be integrated, which gives Kepler's equation.",
         show=[
@@ -186,7 +186,7 @@ def _hyperbola(work: Working, kepler: Kepler) -> Path:
     if kepler.h == 0 and side > 0:
         inward = work.sign(radial.rate0) < 0
         regime, ends = ("falling in", -mean / n) if inward else ("escaping", None)
-        return Path(regime, radius, ZERO, ends=ends, shorthand={anomaly: name})
+        return Path(regime, radius, ZERO, ends=ends)
     work.fact("periapsis", "r_p", radial.r0 if kepler.apsis else a * (e - side))
     if kepler.h == radial.h:
         work.fact("deflection angle", "chi", 2 * sympy.asin(1 / e), ANGLE)
@@ -198,7 +198,6 @@ def _hyperbola(work: Working, kepler: Kepler) -> Path:
         radius,
         sweep,
         Axes(a * along, a * across, *start),
-        shorthand={anomaly: name},
     )
 
 

@@ -1,7 +1,6 @@
 """Motion about a centre of force, in its own plane and apart from the coordinates it was stated in."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from sympy import Expr, Symbol
 
@@ -42,5 +41,3 @@ class Path:
     axes: Axes | None = None
     period: Expr | None = None
     ends: Expr | None = None
-    shorthand: Mapping[Expr, Symbol] = field(default_factory=dict)
-    """The letter that the steps have for the anomaly."""

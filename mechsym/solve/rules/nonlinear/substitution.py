@@ -15,15 +15,18 @@ from sympy.core.relational import Relational
 from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
+from mechsym.derive.sampling import Point
+from mechsym.errors import NoClosedForm
 from mechsym.model.result import Result
-from mechsym.notation.special.precise import Round
-from mechsym.notation.symbols import dot, equation
+from mechsym.notation.special import am, cn, dn, sn
+from mechsym.notation.symbols import TIME, dot, equation
 from mechsym.solve.motion import Motion
 from mechsym.solve.rules.nonlinear.common import (
     ONE,
     ZERO,
     Particle,
     at_start,
+    given_sign,
     particle,
     period,
     period_of,
@@ -97,6 +100,12 @@ def change_of_variable(work: Working) -> Motion | None:
     found = body and parts and parts[1] == 0 and _simplest(work, body, parts[0], parts[2])
     if not body or not found:
         return None
+    if len(found.terms) == 5 and work.block.setup.missing(work.inline(body.v0)):
+        raise NoClosedForm(
+            "The motion is in Jacobi's functions, but has too many regimes to list. "
+            "Give values to the parameters and the start, which choose one."
+        )
+    found = _pole_uphill(work, body, found)
     change, y = found.change, found.y
     suppose(work, *_inside(change, y.xreplace({body.x: body.x0})))
     w, forward = work.variable(("w", "u")), change.forward.xreplace({Y: y})
@@ -113,14 +122,42 @@ def change_of_variable(work: Working) -> Motion | None:
         return None
     inner = work.solve({w: dot(w), dot(w): pull}, {w: w0, dot(w): rate0}, physical=False)
     if change is _TANGENT and inner.ends is not None:
-        return None
+        return _going_round(work, body, y, inner.state[w])
     ends = _first_arrival(work, speed_squared, w, w0, rate0, reached[0][0]) if reached else None
-    slope = y.diff(body.x)
-    x = (change.inverse.xreplace({W: inner.state[w]})) / slope - shorten((y - slope * body.x) / slope)
-    state = with_velocities(work.block, {body.x: x})
-    work.say("Go back to ", body.x, ".", show=equations(state))
+    state = _back(work, body, y, change.inverse.xreplace({W: inner.state[w]}))
     repeats = period(work, period_of(inner) if ends is None else None)
     return work.motion(state, _regime(repeats, ends), repeats, ends)
+
+
+def _pole_uphill(work: Working, body: Particle, found: Reduced) -> Reduced:
+    """Turn a tangent by a right angle, if the body is then slower where the tangent is infinite."""
+    change, y, terms = found
+    if change is not _TANGENT or len(terms) < 5 or given_sign(work, shorten(terms[4] - terms[0])) != 1:
+        return found
+    side = given_sign(work, y.xreplace({body.x: body.x0}))
+    turned = [(-1) ** power * term for power, term in enumerate(reversed(terms))]
+    return Reduced(change, y - side * pi / 2, turned) if side else found
+
+
+def _back(work: Working, body: Particle, y: Expr, formula: Expr) -> dict[Symbol, Expr]:
+    slope = y.diff(body.x)
+    position = {body.x: formula / slope - shorten((y - slope * body.x) / slope)}
+    work.say("Go back to ", body.x, ".", show=equations(position))
+    return with_velocities(work.block, position)
+
+
+def _going_round(work: Working, body: Particle, y: Expr, tangent: Expr) -> Motion | None:
+    """tan y = A tan(am/2) passes through infinity once a turn, where y itself goes smoothly on."""
+    u = next((part.args for part in tangent.atoms(sn) if part.has(TIME)), None)
+    if u is None or (scale := tangent * (1 + cn(*u)) / sn(*u)).has(TIME):
+        return None
+    work.take_ends()
+    way = work.sign(scale)
+    lead = sympy.atan((way * scale - 1) * sn(*u) / (1 + way * scale + (1 - way * scale) * cn(*u)))
+    state = _back(work, body, y, way * (am(*u) / 2 + lead))
+    rate = u[0].diff(TIME)
+    state[body.v] = scale * rate * dn(*u) / (1 + scale**2 + (1 - scale**2) * cn(*u)) / y.diff(body.x)
+    return work.motion(state, "rotating", period(work, 4 * sympy.elliptic_k(u[1]) / rate))
 
 
 def _regime(repeats: Result | None, ends: Expr | None) -> str:
@@ -201,12 +238,9 @@ def _polynomial(change: Change, force: Expr, bend: Expr) -> list[Expr] | None:
 
 def _might_be_polynomial(pull: Expr, drag: Expr, change: Change) -> bool:
     """The same linear equation at a few arbitrary numbers, which turns most forces away at little cost."""
-    names = sorted((pull.free_symbols | drag.free_symbols) - {W, RHO}, key=str)
-    at = Round({name: sympy.Rational(29 + 7 * index, 41) for index, name in enumerate(names)})
     rows = []
     for w in map(mpmath.mpf, np.linspace(0.15, 0.9, 2 * len(_TERMS))):
-        here = at.at(W, w)
-        here = here.at(RHO, mpmath.sqrt(here(change.radicand)))
+        here = Point({W: w, RHO: sqrt(change.radicand)})
         powers = [power * w ** (power - 1) / 2 - here(drag) * w**power for power in range(len(_TERMS))]
         rows.append([*powers, here(pull)])
     matrix = np.array(rows, complex)

@@ -14,12 +14,13 @@ from mechsym.solve.rules.nonlinear.common import (
     accelerations,
     at_start,
     identical,
+    lettered,
     period,
     period_of,
     with_velocities,
 )
 from mechsym.solve.tidy import like_terms, shorten
-from mechsym.solve.working import Working, equations, rule
+from mechsym.solve.working import Working, rule
 
 Pairs = list[tuple[Symbol, Symbol]]
 
@@ -66,9 +67,8 @@ def two_bodies(work: Working) -> Motion | None:
         drifts |= not (work.vanishes(velocity) and field == 0)
         positions[first] = centre + share * relative.state[gap]
         positions[second] = centre - shorten(1 - share) * relative.state[gap]
-    work.say(
-        "Each body is at the centre of mass plus its share of the separation.", show=equations(positions)
-    )
+    shown = (equation(name, lettered(work, formula)) for name, formula in positions.items())
+    work.say("Each body is at the centre of mass plus its share of the separation.", show=shown)
     if drifts and relative.period:
         work.fact("orbital period", "T", relative.period.form)
     return work.motion(with_velocities(block, positions), period=period(work, period_of(relative)))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import sympy
 from sympy import Add, Expr, elliptic_f, elliptic_k, oo, sqrt
 
-from mechsym.notation.special import cn, sn
+from mechsym.notation.special import am, cn, sn
 from mechsym.notation.special.polynomial import PolynomialRoot
 from mechsym.notation.symbols import TIME, equation
 from mechsym.solve.motion import Motion
@@ -30,7 +30,7 @@ from mechsym.solve.rules.nonlinear.common import (
     with_velocities,
 )
 from mechsym.solve.tidy import coefficients, shorten
-from mechsym.solve.working import Unsolved, Working, equations, rule
+from mechsym.solve.working import Working, equations, rule
 
 _GENERAL = list(sympy.symbols("c:5", cls=sympy.Dummy))
 
@@ -50,6 +50,7 @@ class Found(NamedTuple):
     x: Expr
     time: Expr | None
     """The period, or else the time at which it reaches infinity."""
+    escapes: bool = False
 
 
 def by_turning_points(work: Working) -> Motion | None:
@@ -68,15 +69,15 @@ def by_turning_points(work: Working) -> Motion | None:
         show=[equation(body.v**2, _polynomial(terms, body.x)), *work.defining(constant)],
     )
     roots, rest = _real_roots(work, terms, body)
-    stretch = _stretch(work, body, terms, roots)
-    found = (
-        _between_real_roots(work, stretch, body.x0)
-        if len(rest) == 1
-        else _with_a_pair(work, stretch, body.x0, rest)
-    )
+    if len(rest) == 5:
+        found = _without_turning(work, body, terms)
+    elif len(rest) == 1:
+        found = _between_real_roots(work, _stretch(work, body, terms, roots), body.x0)
+    else:
+        found = _with_a_pair(work, _stretch(work, body, terms, roots), body.x0, rest)
     state = with_velocities(work.block, {body.x: found.x})
     work.say("So the motion is", show=equations(state))
-    if stretch.escapes:
+    if found.escapes:
         return work.motion(state, "escaping", ends=found.time)
     return work.motion(state, "oscillating" if found.time else "on the separatrix", period(work, found.time))
 
@@ -108,13 +109,13 @@ def _real_roots(work: Working, terms: list[Expr], body: Particle) -> tuple[list[
         formulas = [shorten((side * spread - terms[1]) / (2 * terms[2])) for side in (-1, 1)]
     else:
         formulas = [PolynomialRoot(count - index, *terms[::-1]) for index in range(count)]
+    # A quartic with a discriminant above zero may have no real root at all.
+    if not all(is_real(work, formula) for formula in formulas):
+        return [], terms
     stem = body.x.name.split("_")[0]
     roots = [
         work.name(f"{stem}_{letter}", formula) for letter, formula in zip("abcd", formulas, strict=False)
     ]
-    # A quartic with a discriminant above zero may have no real root at all.
-    if not all(is_real(work, root) for root in roots):
-        raise Unsolved
     if roots:
         work.say(
             "Its real roots" + " besides the start" * work.vanishes(body.v0) + " are",
@@ -185,7 +186,7 @@ def _between_real_roots(work: Working, stretch: Stretch, x0: Expr) -> Found:
     _say_substitution(work, a, d, ratio * wave, rate, m, phase)
     x = a + (b - a) * wave if d is oo else a + (a - d) * _gap(b, a) * wave / (_gap(b, d) - _gap(b, a) * wave)
     if stretch.escapes:
-        return Found(x, (argument(1 / ratio) - phase) / rate)
+        return Found(x, (argument(1 / ratio) - phase) / rate, True)
     return Found(x, None if creeping else 2 * elliptic_k(m) / rate)
 
 
@@ -205,11 +206,35 @@ def _with_a_pair(work: Working, stretch: Stretch, x0: Expr, quadratic: list[Expr
     wave = cn(rate * TIME + phase, m)
     _say_substitution(work, a, b, ratio * (1 - wave) / (1 + wave), near, far, rate, m, phase)
     if b is oo:
-        return Found(a - ratio * (1 - wave) / (1 + wave), (2 * elliptic_k(m) - phase) / rate)
+        return Found(a - ratio * (1 - wave) / (1 + wave), (2 * elliptic_k(m) - phase) / rate, True)
     x = (a * far * (1 + wave) - side * b * near * (1 - wave)) / (far * (1 + wave) - side * near * (1 - wave))
     if stretch.escapes:
-        return Found(x, (elliptic_f(2 * sympy.atan(sqrt(1 / ratio)), m) - phase) / rate)
+        return Found(x, (elliptic_f(2 * sympy.atan(sqrt(1 / ratio)), m) - phase) / rate, True)
     return Found(x, 4 * elliptic_k(m) / rate)
+
+
+def _without_turning(work: Working, body: Particle, terms: list[Expr]) -> Found:
+    """The roots are b ± i a and another such pair: Byrd and Friedman's integral 267.00."""
+    centre, y = shorten(-terms[3] / (4 * terms[4])), sympy.Dummy()
+    r, q, p, *_ = map(shorten, coefficients(_polynomial(terms, centre + y) / terms[4], y, 4) or ())
+    # Descartes: about the centre, P has the factors y² ∓ s y + ..., where s² is a cubic's largest root.
+    s = work.name("s", sqrt(PolynomialRoot(1, ONE, 2 * p, shorten(p**2 - 4 * r), -(q**2))))
+    a, other = (work.name(("a_1", "a_2"), sqrt(s**2 / 4 + (p + side * q / s) / 2)) for side in (1, -1))
+    for height in (a, other):
+        suppose(work, relation(height**2, ">", 0))
+    far, near = (work.name(("A", "B"), sqrt(s**2 + (a + side * other) ** 2)) for side in (1, -1))
+    m = work.name(("m", "mu"), 4 * far * near / (far + near) ** 2)
+    way, b = signum(work, body.v0), centre + s / 2
+    rate = work.name(("Omega", "nu"), way * sqrt(terms[4]) * (far + near) / 2)
+    slant = (4 * a**2 - (far - near) ** 2) / ((far + near) ** 2 - 4 * a**2)
+    lag = work.name("delta", sympy.atan(sqrt(slant)))
+    phase = work.name("u_0", elliptic_f(sympy.atan((body.x0 - b) / a) - lag, m))
+    work.say(
+        "It vanishes nowhere, so nothing turns the body back. Its complex roots give these constants.",
+        show=work.defining(s, a, other, far, near, m, rate, lag, phase),
+    )
+    ends = (elliptic_f(way * sympy.pi / 2 - lag, m) - phase) / rate
+    return Found(b + a * sympy.tan(am(rate * TIME + phase, m) + lag), ends, True)
 
 
 def _say_substitution(work: Working, turning: Expr, other: Expr, right: Expr, *names: Expr) -> None:
