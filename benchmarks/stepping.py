@@ -21,6 +21,7 @@ from mechsym.model.explicit import solved
 from mechsym.notation.symbols import TIME
 
 RUNS = 16_384
+THREADED_RUNS = 100_000
 CHECKED = 256
 """The runs whose errors are compared, and the runs that heyoka is timed on."""
 ERRORS = (1e-8, 1e-12)
@@ -319,21 +320,30 @@ def memory_rows() -> Iterator[Row]:
         yield Row(feature, size, seconds, note=f"peak memory {low:.0f} MB before, {high:.0f} MB after")
 
 
+def geometric_mean(alike: list[Row], peer: str) -> Row:
+    ours, theirs = np.exp(np.log([(row.seconds, row.peer_seconds) for row in alike]).mean(axis=0))
+    return Row(alike[0].feature, f"geometric mean of {len(alike)}", ours, peer, theirs)
+
+
 def rows() -> Iterator[Row]:
     systems = cases()
     swept = [row for case in systems for row in sweep_rows(case)]
-    yield from swept
     for feature in dict.fromkeys(row.feature for row in swept):
-        ours, theirs = np.exp(
-            np.log([(r.seconds, r.peer_seconds) for r in swept if r.feature == feature]).mean(axis=0)
-        )
-        yield Row(feature, f"geometric mean of {len(systems)}", ours, "heyoka, best batch", theirs)
-    one, two = (best_time(lambda n=n: systems[0].finals(RUNS, None, workers=n)) for n in (1, 2))
-    yield Row("sweep on two threads", f"{RUNS:,} runs", two, "one thread", one)
-    for case in systems[:4]:
-        for factor in (1, 10):
-            yield from single_run_rows(
-                replace(case, end=factor * case.end, checked=1), with_scipy=factor == 1
-            )
+        yield from (alike := [row for row in swept if row.feature == feature])
+        yield geometric_mean(alike, "heyoka, best batch")
+    many = {systems[0].varied: np.linspace(systems[0].low, systems[0].high, THREADED_RUNS)}
+    one, two = (
+        best_time(lambda n=n: systems[0].system.sweep(many, systems[0].end, workers=n)) for n in (1, 2)
+    )
+    yield Row("sweep on two threads", f"{THREADED_RUNS:,} runs", two, "one thread", one)
+    single = [
+        row
+        for case in systems[:4]
+        for factor in (1, 10)
+        for row in single_run_rows(replace(case, end=factor * case.end, checked=1), with_scipy=factor == 1)
+    ]
+    for peer in dict.fromkeys(row.peer for row in single):
+        yield from (alike := [row for row in single if row.peer == peer])
+        yield geometric_mean(alike, peer)
     yield from first_trajectory_rows()
     yield from memory_rows()

@@ -9,6 +9,7 @@ import struct
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
+from mechsym.numeric.bundles import in_bundles
 from mechsym.numeric.elementary import KERNELS, expanded, inverse_root
 from mechsym.numeric.graph import Graph, Number, Routine, Value, ancestry, varies
 
@@ -49,45 +50,43 @@ class Function(NamedTuple):
     """The function returns whether this holds in any lane."""
 
 
-class Assembly:
-    """The text of one module, and the count of its constants."""
+_VECTOR_OPS = {*_TEMPLATES, *_BIT_TEMPLATES, *_INTRINSICS, *KERNELS, "rsqrt"}
 
-    def __init__(self, graph: Graph, functions: Mapping[str, Function], lanes: int, has_avx512: bool) -> None:
-        self.lanes, self.has_avx512 = lanes, has_avx512
-        kinds = {"D": "double", "I": "i64", "B": "i1"}
-        self.types = {key: kind if lanes == 1 else f"<{lanes} x {kind}>" for key, kind in kinds.items()}
+
+class Assembly:
+    """The text of one module, and the count of its constants. A register holds `register` doubles."""
+
+    def __init__(self, graph: Graph, functions: Mapping[str, Function], lanes: int, register: int) -> None:
+        self.lanes, self.register = lanes, register
         self.constants: dict[Value, int] = {}
-        self.routines: dict[Routine, str] = {}
+        self.routines: dict[tuple[Routine, int], str] = {}
         self.declarations: set[str] = set()
         self.definitions: list[str] = []
         for name, function in functions.items():
-            self.define(name, function)
-        self.define("prepare", Function(graph.parameters, list(self.constants)), hoisting=False)
+            self.define(name, function, lanes)
+        self.define("prepare", Function(graph.parameters, list(self.constants)), lanes, hoisting=False)
         self.text = "\n".join([*sorted(self.declarations), *self.definitions, _ATTRIBUTES])
 
-    def define(self, name: str, function: Function, hoisting: bool = True) -> None:
-        body = _Body(self, function, hoisting)
+    def define(self, name: str, function: Function, lanes: int, hoisting: bool = True) -> None:
+        body = _Body(self, function, lanes, hoisting)
         header = f"define zeroext i1 @{name}(ptr %source, ptr %target, ptr noalias %constants) #0 {{"
         self.definitions.append("\n".join([header, *body.lines, "}"]))
 
-    def routine(self, routine: Routine) -> str:
-        if routine not in self.routines:
-            self.routines[routine] = f"routine{len(self.routines)}"
-            self.define(self.routines[routine], Function(routine.arguments, routine.results))
-        return self.routines[routine]
-
-    def literal(self, x: float | int, kind: str = "double") -> str:
-        written = "0x" + struct.pack(">d", x).hex() if kind == "double" else str(x)
-        return written if self.lanes == 1 else f"splat ({kind} {written})"
+    def routine(self, routine: Routine, lanes: int) -> str:
+        if (key := (routine, lanes)) not in self.routines:
+            self.routines[key] = f"routine{len(self.routines)}"
+            self.define(self.routines[key], Function(routine.arguments, routine.results), lanes)
+        return self.routines[key]
 
 
 _ATTRIBUTES = 'attributes #0 = { nounwind "prefer-vector-width"="512" "min-legal-vector-width"="512" }'
 
 
 class _Body:
-    def __init__(self, module: Assembly, function: Function, hoisting: bool) -> None:
-        self.module, self.hoisting = module, hoisting
-        self.types = module.types
+    def __init__(self, module: Assembly, function: Function, lanes: int, hoisting: bool) -> None:
+        self.module, self.lanes, self.hoisting = module, lanes, hoisting
+        kinds = {"D": "double", "I": "i64", "B": "i1"}
+        self.types = {key: kind if lanes == 1 else f"<{lanes} x {kind}>" for key, kind in kinds.items()}
         self.slots = {node: slot for slot, node in enumerate(function.inputs)}
         self.names: dict[Value, str] = {}
         self.lines: list[str] = []
@@ -100,29 +99,57 @@ class _Body:
         self.lines.insert(0, f"%scratch = alloca {self.types['D']}, i64 {self.scratch}, align 64")
 
     def compute(self, outputs: Sequence[Number]) -> None:
-        for node in ancestry(outputs, lambda node: node not in self.names and not self.is_loaded(node)):
-            if node not in self.names and not self.is_loaded(node):
-                self.names[node] = self.instruction(node)
+        nodes = list(filter(self.is_pending, ancestry(outputs, self.is_pending)))
+        for bundle in in_bundles(nodes, self.module.register, _VECTOR_OPS) if self.lanes == 1 else zip(nodes):
+            if len(bundle) > 1:
+                self.call_together(bundle)
+            elif bundle[0] not in self.names:
+                self.names[bundle[0]] = self.instruction(bundle[0])
         for output in outputs:
             self.name(output)
 
-    def is_loaded(self, node: Value) -> bool:
-        return node.op == "input" or (self.hoisting and not varies(node) and node.op not in _TESTS)
+    def is_pending(self, node: Value) -> bool:
+        is_loaded = node.op == "input" or (self.hoisting and not varies(node) and node.op not in _TESTS)
+        return not (is_loaded or node in self.names)
+
+    def literal(self, x: float | int, kind: str = "double") -> str:
+        written = "0x" + struct.pack(">d", x).hex() if kind == "double" else str(x)
+        return written if self.lanes == 1 else f"splat ({kind} {written})"
 
     def name(self, x: Number) -> str:
         if type(x) is not Value:
-            return self.module.literal(x)
+            return self.literal(x)
         if x not in self.names:
             constants = self.module.constants
             if x in self.slots:
                 self.names[x] = self.load("%source", self.slots[x])
             else:
-                self.names[x] = self.load("%constants", constants.setdefault(x, len(constants)))
+                self.names[x] = self.constant(constants.setdefault(x, len(constants)))
         return self.names[x]
+
+    def constant(self, slot: int) -> str:
+        if self.lanes == self.module.lanes:
+            return self.load("%constants", slot)
+        name = f"%c{slot}"
+        self.lines += [
+            f"{name}p = getelementptr double, ptr %constants, i64 {slot}",
+            f"{name} = load double, ptr {name}p",
+        ]
+        return self.packed([name] * self.lanes)
+
+    def packed(self, numbers: Sequence[str]) -> str:
+        partial = "poison"
+        for lane, number in enumerate(numbers):
+            filled = f"%k{len(self.lines)}"
+            self.lines.append(
+                f"{filled} = insertelement <{len(numbers)} x double> {partial}, double {number}, i32 {lane}"
+            )
+            partial = filled
+        return partial
 
     def address(self, base: str, slot: int) -> str:
         name = f"%p{len(self.lines)}"
-        self.lines.append(f"{name} = getelementptr double, ptr {base}, i64 {slot * self.module.lanes}")
+        self.lines.append(f"{name} = getelementptr double, ptr {base}, i64 {slot * self.lanes}")
         return name
 
     def load(self, base: str, slot: int) -> str:
@@ -140,7 +167,9 @@ class _Body:
             return self.call(node)
         if op in KERNELS or op == "rsqrt":
             arithmetic = (
-                expanded(node) if op in KERNELS else inverse_root(node.args[0], self.module.has_avx512)
+                expanded(node)
+                if op in KERNELS
+                else inverse_root(node.args[0], self.lanes % 8 == 0 and self.module.register == 8)
             )
             self.compute([arithmetic])
             return self.names[arithmetic]
@@ -152,7 +181,7 @@ class _Body:
         elif op == "rsqrt14":
             self.estimate_inverse_root(result, *args)
         elif op in _INTRINSICS:
-            suffix = "f64" if self.module.lanes == 1 else f"v{self.module.lanes}f64"
+            suffix = "f64" if self.lanes == 1 else f"v{self.lanes}f64"
             self.external(f"llvm.{op}.{suffix}", self.types["D"], result, args)
         else:
             self.lane_by_lane(op, result, args)
@@ -163,11 +192,28 @@ class _Body:
         for slot, arg in enumerate(args):
             self.store(arg, "%scratch", slot)
         self.scratch = max(self.scratch, len(args), len(routine.results))
-        name = self.module.routine(routine)
+        name = self.module.routine(routine, self.lanes)
         self.lines.append(f"%v{node.index} = call i1 @{name}(ptr %scratch, ptr %scratch, ptr %constants)")
         for slot in range(len(routine.results)):
             self.names[node.graph.node("result", node, slot)] = self.load("%scratch", slot)
         return ""
+
+    def call_together(self, calls: Sequence[Value]) -> None:
+        """One call with a lane for each. Spare lanes repeat the last."""
+        routine, lanes = calls[0].args[0], self.module.register
+        padded = [*calls, *[calls[-1]] * (lanes - len(calls))]
+        for slot in range(len(routine.arguments)):
+            numbers = self.packed([self.name(call.args[1 + slot]) for call in padded])
+            self.lines.append(
+                f"store <{lanes} x double> {numbers}, ptr {self.address('%scratch', slot * lanes)}, align 8"
+            )
+        self.scratch = max(self.scratch, lanes * len(routine.arguments), lanes * len(routine.results))
+        name = self.module.routine(routine, lanes)
+        self.lines.append(f"%v{calls[0].index} = call i1 @{name}(ptr %scratch, ptr %scratch, ptr %constants)")
+        for lane, call in enumerate(calls):
+            self.names[call] = ""
+            for slot in range(len(routine.results)):
+                self.names[call.graph.node("result", call, slot)] = self.load("%scratch", slot * lanes + lane)
 
     def on_bits(self, template: str, result: str, args: list[str]) -> None:
         real, integer = self.types["D"], self.types["I"]
@@ -175,7 +221,7 @@ class _Body:
         self.lines += [
             f"{name} = bitcast {real} {x} to {integer}" for name, x in zip(bits, args, strict=True)
         ]
-        template = re.sub(r"<(\d+)>", lambda number: self.module.literal(int(number[1]), "i64"), template)
+        template = re.sub(r"<(\d+)>", lambda number: self.literal(int(number[1]), "i64"), template)
         self.lines.append(template.format(*bits, r=result + "i", **self.types))
         self.lines.append(f"{result} = bitcast {integer} {result}i to {real}")
 
@@ -188,9 +234,9 @@ class _Body:
         real, register, name = self.types["D"], "<8 x double>", "llvm.x86.avx512.rsqrt14.pd.512"
         self.module.declarations.add(f"declare {register} @{name}({register}, {register}, i8)")
         partial = "poison"
-        for first in range(0, self.module.lanes, 8):
+        for first in range(0, self.lanes, 8):
             stem = f"{result}l{first}"
-            filled = result if first + 8 == self.module.lanes else stem
+            filled = result if first + 8 == self.lanes else stem
             self.lines += [
                 f"{stem}a = call {register} @llvm.vector.extract({real} {x}, i64 {first})",
                 f"{stem}r = call {register} @{name}({register} {stem}a, {register} poison, i8 -1)",
@@ -200,23 +246,21 @@ class _Body:
 
     def lane_by_lane(self, name: str, result: str, args: list[str]) -> None:
         """A function of the C library, which takes one number at a time."""
-        lanes, real = self.module.lanes, self.types["D"]
+        lanes, real = self.lanes, self.types["D"]
         if lanes == 1:
             self.external(name, real, result, args)
             return
-        partial = "poison"
         for lane in range(lanes):
             stem = f"{result}l{lane}"
             self.lines += [f"{stem}a{i} = extractelement {real} {x}, i32 {lane}" for i, x in enumerate(args)]
-            self.external(name, "double", stem + "r", [f"{stem}a{i}" for i in range(len(args))])
-            filled = result if lane == lanes - 1 else stem
-            self.lines.append(f"{filled} = insertelement {real} {partial}, double {stem}r, i32 {lane}")
-            partial = filled
+            self.external(name, "double", stem, [f"{stem}a{i}" for i in range(len(args))])
+        gathered = self.packed([f"{result}l{lane}" for lane in range(lanes)])
+        self.lines.append(f"{result} = bitcast {real} {gathered} to {real}")
 
     def finish(self, stop: Number) -> None:
         if type(stop) is not Value:
             self.lines.append(f"ret i1 {int(stop)}")
             return
-        mask = f"i{self.module.lanes}"
+        mask = f"i{self.lanes}"
         self.lines.append(f"%mask = bitcast {self.types['B']} {self.names[stop]} to {mask}")
         self.lines += [f"%stop = icmp ne {mask} %mask, 0", "ret i1 %stop"]

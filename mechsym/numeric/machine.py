@@ -106,7 +106,7 @@ class Program:
     """
 
     def __init__(self, graph: Graph, functions: Mapping[str, Function], lanes: int = 1) -> None:
-        assembly = Assembly(graph, functions, lanes, has_avx512=lanes % 8 == 0 and register_width() == 8)
+        assembly = Assembly(graph, functions, lanes, register_width())
         self._library = _Library(assembly.text)
         self.addresses = {name: self._library.address(name) for name in (*functions, "prepare")}
         self._widths = {name: len(function.outputs) for name, function in functions.items()}

@@ -81,3 +81,14 @@ def test_code_can_be_collected_as_part_of_a_cycle():
         rate.itself = rate
         gc.collect()
         assert rate(0, [2]) == [2 * k]
+
+
+@pytest.mark.parametrize("width", [2, 4])
+def test_a_single_run_shares_narrower_registers_rightly(width, monkeypatch):
+    monkeypatch.setattr("mechsym.numeric.machine.register_width", lambda: width)
+    kepler = ms.equations("r'' = r phi'^2 - k/r^2", "phi'' = -2 r' phi'/r", "z' = sin(phi) cos(phi) phi'")
+    end = (
+        kepler.given(k=1).starting({"r": 0.5, "phi": 0, "z": 0, "r'": 0, "phi'": 12**0.5}).simulate(np.pi).end
+    )
+    # Half an orbit with a = 1 and e = 1/2.
+    assert [end["r"], end["phi"], end["z"]] == pytest.approx([1.5, np.pi, 0], abs=1e-11)
