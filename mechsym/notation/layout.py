@@ -153,6 +153,9 @@ def scientific(value: Decimal | float, digits: int) -> tuple[str, int]:
     mantissa, _, power = f"{value:.{digits - 1}e}".partition("e")
     if not power:
         return mantissa, 0
+    if 4 <= digits <= int(power) < 6:
+        # 10847, where 10850 would show a zero that is not there.
+        return f"{value:.0f}", 0
     if -4 < int(power) < 6 or not value:
         return f"{Decimal(f'{mantissa}e{power}').normalize():f}", 0
     return f"{Decimal(mantissa).normalize():f}", int(power)

@@ -23,7 +23,7 @@ def mechsym(tmp_path, monkeypatch):
     [
         ("drag", ["5 m/s", "27.73 m"]),
         ("projectile", ["2.039 s", "v_0² sin(2α)/g = 35.31 m", "5.097 m", "45°"]),
-        ("orbit", ["7670 m/s", "5554 s", "10850 m/s"]),
+        ("orbit", ["7670 m/s", "5554 s", "10847 m/s"]),
         ("pendulum", ["2.006 s", "2.086 s"]),
         ("slope", ["16.99 N", "3.206 m/s²", "1.893 m"]),
     ],
