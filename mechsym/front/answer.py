@@ -93,6 +93,8 @@ class Answer(Displayed):
 
     def evalf(self, digits: int = 15) -> Expr:
         """SymPy's evalf, with the given values put in."""
+        if (value := self.numbers(self.result.form, 4 * digits)) is not None and not self.at_start:
+            return sympy.Float(value, digits)
         return self.setup.outward(self.result.formula.xreplace(self.setup.values)).evalf(digits)
 
     def _sympy_(self) -> Expr:

@@ -138,6 +138,6 @@ def _open_conditions(answer: Answer) -> list[Boolean]:
         for condition in result.conditions
         if condition not in (*arms, sympy.Or(*arms))
         and answer.numbers.holds(condition) is None
-        and not is_evident(inline(condition, result.definitions), answer.setup)
+        and (condition.has(TIME) or not is_evident(inline(condition, result.definitions), answer.setup))
     ]
     return worth_stating(undecided, [], result.definitions, answer.setup)

@@ -202,8 +202,9 @@ class Report(Displayed):
     def lines(self) -> Iterator[Line]:
         outcome, accuracy = self.judgement.outcome, self.judgement.accuracy
         yield line(self.summary)
+        perhaps = "perhaps " * (self.verdict == "inconclusive")
         details = [
-            f"{finding.kind}: {finding.text}" for finding in self.findings if finding.text not in self.summary
+            f"{perhaps}{each.kind}: {each.text}" for each in self.findings if each.text not in self.summary
         ]
         details += [*self._method_lines(), *self._refinement_lines()]
         if self._advice and not any(finding.kind == "accuracy" for finding in self.findings):

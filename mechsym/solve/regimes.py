@@ -55,6 +55,8 @@ def in_each_regime(
             continue
         is_found = True
         yield outcome
+        if witness is setup:
+            return
         written = (ledger.inlined(condition) for condition in ledger.conditions)
         open_ = [c for c in written if c not in wanted and setup.missing(c) and not is_evident(c, setup)]
         if not open_ or any(condition.has(Root) for condition in open_):
@@ -80,8 +82,10 @@ def _as_in_books(setup: Setup) -> Iterator[Boolean]:
 
 def is_evident(condition: Boolean, setup: Setup) -> bool:
     """Whether it says no more than that the parameters without values are positive."""
-    if condition.has(Root) or not isinstance(condition, Relational):
-        return not condition.has(Root) and setup.holds(condition) is True
+    if condition.has(TIME, Root):
+        return False
+    if not isinstance(condition, Relational):
+        return setup.holds(condition) is True
     sign = settled_sign(condition.lhs - condition.rhs, setup)
     return sign is not None and COMPARISONS[condition.func](sign, 0)
 

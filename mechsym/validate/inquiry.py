@@ -68,7 +68,11 @@ class Inquiry:
             return outcome
         if self.accuracy.is_within(NEGLIGIBLE):
             record = self.accuracy.record
-            loosely = self._replayed(trust.as_loosely_computed(log, record)) if record.is_float32 else None
+            loosely = (
+                self._replayed(trust.as_loosely_computed(log, record))
+                if log.noise.any() or record.is_float32
+                else None
+            )
             return (
                 loosely
                 if loosely and not loosely.findings
@@ -149,6 +153,7 @@ class Inquiry:
         if not (is_plain or is_exact or log.is_precise) and start.is_known:
             pinned = Search(log.sample(), trials.exact.hypothesis.physics, start.pin).run()
             admitted = [fit for fit in pinned.matches if start.admits(fit)] or admitted
+        is_exact = is_exact or (not admitted and start.may_have_drifted(trials.exact))
         outcome = Outcome(matches=admitted)
         if not (admitted or is_exact) and (staggered := list(filter(start.is_staggered, trials.matches))):
             outcome = Outcome(

@@ -81,6 +81,14 @@ def test_elements_of_an_ellipse():
     assert {name: float(system.ask(name)) for name in expected} == pytest.approx(expected, rel=1e-13)
 
 
+def test_the_time_to_turn_through_a_right_angle_is_keplers():
+    orbit = ms.lagrange(T="(r'^2 + r^2 f'^2)/2", U="-k/r").given(k=1)
+    time = orbit.starting({"r": 1, "f": 0, "r'": 0, "f'": 1.2}).ask("t", when="f = pi/2")
+    anomaly = np.arccos(0.44)
+    assert float(time) == pytest.approx((anomaly - 0.44 * np.sin(anomaly)) / 0.56**1.5, rel=1e-13)
+    assert "root" not in str(time)
+
+
 def test_rutherford_deflection():
     assert float(launched(-1, 1, 0, 0, 2).ask("deflection angle")) == pytest.approx(
         2 * asin(1 / 5), rel=1e-13

@@ -174,16 +174,16 @@ class Simulator:
 
     def plant_bug(self):
         rng, specimen = self.rng, self.specimen
-        choices = ["value", "value", "start", "clock"]
+        choices = [self.plant_value, self.plant_value, self.plant_start, self.plant_clock]
         if specimen.bugs and not hasattr(self.loop, "engine"):
-            choices += ["force"] * 8
+            choices += [self.plant_force] * 8
         if not self.adaptive:
-            choices += ["frame damping", "cap"]
+            choices += [self.plant_frame_damping, self.plant_cap]
         if not (self.adaptive or self.jitter or self.skipped):
-            choices += ["ahead"] + ([] if self.positions_only else ["stale"])
+            choices += [self.plant_ahead] + ([] if self.positions_only else [self.plant_stale])
         if specimen.restitution:
-            choices += ["restitution"] * 6
-        story, self.run.kinds = getattr(self, "plant_" + rng.choice(choices).replace(" ", "_"))()
+            choices += [self.plant_restitution] * 6
+        story, self.run.kinds = rng.choice(choices)()
         self.run.story.append(story)
 
     def plant_force(self):
@@ -198,7 +198,7 @@ class Simulator:
 
     def plant_start(self):
         pace = self.specimen.pace
-        self.v[-1] += 0.1 * max(np.abs(self.v).max(), np.abs(self.q).max() * min(pace, 1))
+        self.v[-1] += 0.1 * max(np.abs(self.v).max(), np.abs(self.q).max() * min(pace, 1)) or 0.1
         return "wrong start speed", ["initial-state"]
 
     def plant_clock(self):

@@ -410,6 +410,23 @@ def _by_identities(expr: Expr, ledger: Ledger) -> list[Crossing | None] | None:
     return None
 
 
+def _true_anomaly(expr: Expr, ledger: Ledger) -> list[Crossing | None] | None:
+    """E + 2 atan(e sin E/(b - e cos E)) = ν, where the same formula with -e gives E from ν."""
+    leads = [part for part in expr.atoms(sympy.atan) if part.has(TIME)]
+    angles = {part.args[0] for part in expr.atoms(sin, cos) if part.has(TIME)}
+    if len(leads) != 1 or len(angles) != 1:
+        return None
+    lead, angle = leads[0], angles.pop()
+    line = coefficients(expr, lead, 1)
+    if line is None or line[1].has(TIME) or (true := shorten(angle - 2 * line[0] / line[1])).has(TIME):
+        return None
+    target = true - 2 * lead.xreplace({sin(angle): sin(true), cos(angle): -cos(true)})
+    crossing = None if target.has(TIME) else earliest(angle - target, ledger)
+    if target.has(TIME) or (crossing and ledger.numbers(expr.xreplace({TIME: crossing.time})) != 0):
+        return None
+    return [crossing and crossing.after(step("The angle from the periapsis is then ", true, "."))]
+
+
 def _by_squaring(expr: Expr, ledger: Ledger) -> list[Crossing | None] | None:
     """a + b √q = 0, provided that the first root of a² = b² q is one of its own."""
     roots = {part.base for part in expr.atoms(sympy.Pow) if part.has(TIME) and not part.exp.is_Integer}
@@ -429,4 +446,12 @@ def _by_squaring(expr: Expr, ledger: Ledger) -> list[Crossing | None] | None:
     ]
 
 
-_WAYS = (_polynomial, _by_another_clock, _one_function, _wave_sum, _by_identities, _by_squaring)
+_WAYS = (
+    _polynomial,
+    _by_another_clock,
+    _one_function,
+    _wave_sum,
+    _by_identities,
+    _true_anomaly,
+    _by_squaring,
+)

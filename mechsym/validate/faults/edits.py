@@ -147,18 +147,29 @@ def _special_values(editor: Editor, name: Symbol, stated: float) -> dict[float, 
     )
 
 
+def _joins_up(fit: Fit) -> bool:
+    """Whether each fitted state leads to the next. An absurd stiffness can fit any log, but only when linearised."""
+    log, hypothesis = fit.log, fit.hypothesis
+    ends = hypothesis.advance(log, hypothesis.whole_state(log.t, fit.states)[:, log.links])[: len(log.y)]
+    return bool(
+        (np.median(np.abs(ends - fit.states[:, log.links + 1]), axis=1) < log.usual_rate * log.span).all()
+    )
+
+
 @dataclass(frozen=True)
 class _AnyValue:
     editor: Editor
     name: Symbol
     stated: float
 
-    def __call__(self, value: float, fit: Fit) -> Meaning:
+    def __call__(self, value: float, fit: Fit) -> Meaning | None:
         setup, name, stated = self.editor.setup, self.name, self.stated
         plain, doubt = float(f"{value:.2g}"), doubt_in(fit) + 1e-7 * abs(value)
         is_plain = abs(plain - value) <= doubt < 2e-3 * abs(value)
         value = plain if is_plain else value
         digits, change = digits_to_tell(value, stated), value / stated - 1 if stated else math.inf
+        if abs(change) > 100 and not _joins_up(fit):
+            return None
         found, expected = (amount(setup, name, number, digits) for number in (value, stated))
         words = f"{name} acts as {found}, not the stated {expected}"
         if abs(change) < 1:
@@ -166,5 +177,4 @@ class _AnyValue:
         elif stated:
             words += f" ({number_text(change + 1, 3)} times as much)"
         cost = (4.6 if is_plain else 8) + 0.3 * _is_inertia(self.editor, name) + 6 * (change < -1)
-        cost += 20 * (1e4 < abs(change) < math.inf)
         return Meaning("sign" if change < -1 else "parameter", words + ".", cost)

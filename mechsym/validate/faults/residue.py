@@ -72,8 +72,12 @@ class Residue:
 
     @property
     def may_be_adaptive(self) -> bool:
-        """An adaptive solver's error is ragged, and no fixed step accounts for most of it."""
-        return not self.is_smooth and self.fit.misfit >= 0.3 * self.trials.exact.misfit
+        """An adaptive solver's error is ragged, and no fixed step accounts for most of it.
+
+        Frames of varying length between the rows look the same.
+        """
+        is_fixed = self.fit.log.is_even and self.fit.misfit < 0.3 * self.trials.exact.misfit
+        return not (self.is_smooth or is_fixed)
 
     @property
     def is_near_a_method(self) -> bool:

@@ -37,13 +37,15 @@ def resolution(column: np.ndarray) -> np.ndarray:
 
 
 def is_float32(column: np.ndarray) -> bool:
-    """Whether the values are single-precision numbers, in full or in their shortest spelling."""
+    """Whether the values are single-precision numbers, in full, to nine digits or in their shortest spelling."""
     values = _sample(column)[:300]
     values = values[np.abs(values) < 1e38]
     single = values.astype(np.float32)
     shortest = single.astype(str).astype(float)
     long_enough = not _on_grid(values, _decade(values) / 1e6)
-    return long_enough and bool((single == values).all() or (shortest == values).all())
+    in_nine_digits = np.abs(single - values) <= 0.51e-8 * _decade(values)
+    is_beyond_chance = len(set(values)) > 20 and in_nine_digits.all()
+    return long_enough and bool((single == values).all() or (shortest == values).all() or is_beyond_chance)
 
 
 def round_steps(step: float, digits: int = 5) -> Iterator[float]:

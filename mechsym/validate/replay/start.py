@@ -51,8 +51,7 @@ class Start:
         if not self.is_known:
             return None
         if lead == 0 or hypothesis.scheme is EXACT:
-            # Step error too small to show in the log may still have added up before a late first row.
-            return self.arrival if lead == 0 else None
+            return self.arrival if lead == 0 or self.is_clear else None
         steps = lead * hypothesis.count / log.span
         if not (
             log.is_even and self.is_clear and abs(steps - round(steps)) < 1e-6 and 0.5 < steps < _LONGEST_LEAD
@@ -71,6 +70,10 @@ class Start:
         return begins_with(fit.log, pin) and (
             fit.log.is_precise or shadow(fit.log, fit.hypothesis, fit.states, pin).reproduces
         )
+
+    def may_have_drifted(self, fit: Fit) -> bool:
+        """Step error too small to show in the log may still have added up before a late first row."""
+        return bool(self.log.t[0] and fit.reproduces and not self._missed(fit).any())
 
     def as_logged(self, factors: Array | float) -> "Start":
         """In a log whose variables are these multiples of the true ones."""
@@ -98,7 +101,9 @@ class Start:
             doubt = 10 * (log.noise.max(axis=1) / log.scale).max() / min(1, log.pace * log.span) ** 0.5
             loose = max(drift, 0 if fit.reproduces else 0.01) * (0.5 + log.pace * lead) + doubt
             allowed = allowed + np.where(log.observed & (lead == 0), 0, loose * log.scale)
-        return np.abs(self._first(fit) - self.arrival) > allowed
+        # A fit that misses the log bends what was not logged, so the first rows themselves must agree with it.
+        estimates = [self._first(fit), *([] if fit.reproduces else [fit.log.y[:, 0]])]
+        return (np.abs(estimates - self.arrival) > allowed).all(axis=0)
 
     def _first(self, fit: Fit) -> Array:
         return np.where(

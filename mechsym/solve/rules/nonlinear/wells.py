@@ -14,6 +14,7 @@ from mechsym.notation.special import am, cn, sn
 from mechsym.notation.special.polynomial import PolynomialRoot
 from mechsym.notation.symbols import TIME, equation
 from mechsym.solve.motion import Motion
+from mechsym.solve.numbers import Numbers
 from mechsym.solve.rules.nonlinear.common import (
     ONE,
     ZERO,
@@ -218,7 +219,9 @@ def _without_turning(work: Working, body: Particle, terms: list[Expr]) -> Found:
     centre, y = shorten(-terms[3] / (4 * terms[4])), sympy.Dummy()
     r, q, p, *_ = map(shorten, coefficients(_polynomial(terms, centre + y) / terms[4], y, 4) or ())
     # Descartes: about the centre, P has the factors y² ∓ s y + ..., where s² is a cubic's largest root.
-    s = work.name("s", sqrt(PolynomialRoot(1, ONE, 2 * p, shorten(p**2 - 4 * r), -(q**2))))
+    root = sqrt(PolynomialRoot(1, ONE, 2 * p, shorten(p**2 - 4 * r), -(q**2)))
+    # SymPy takes minutes over exact numbers nested as deeply as those below.
+    s = work.name("s", root if work.inline(root).free_symbols else Numbers({}).rounded(work.inline(root)))
     a, other = (work.name(("a_1", "a_2"), sqrt(s**2 / 4 + (p + side * q / s) / 2)) for side in (1, -1))
     for height in (a, other):
         suppose(work, relation(height**2, ">", 0))
