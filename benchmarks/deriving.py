@@ -17,7 +17,7 @@ from sympy.physics.mechanics import LagrangesMethod, dynamicsymbols
 import mechsym as ms
 from benchmarks.measure import Row
 
-Energies = tuple[list[Expr], Expr, Expr]
+type Energies = tuple[list[Expr], Expr, Expr]
 TIME = dynamicsymbols._t
 
 

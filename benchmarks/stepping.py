@@ -27,7 +27,7 @@ CHECKED = 256
 ERRORS = (1e-8, 1e-12)
 BATCH_SIZES = (4, 8, 16, 32)
 
-Point = tuple[float, float]
+type Point = tuple[float, float]
 """An error and the seconds per run that it took."""
 
 

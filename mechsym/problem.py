@@ -19,6 +19,9 @@ from mechsym.model.setup import Statement
 from mechsym.notation import parse
 from mechsym.notation.grammar import NotationError
 from mechsym.notation.names import canonical
+lazy from mechsym.derive.hamilton import hamilton_model
+lazy from mechsym.derive.lagrange import lagrange_model
+lazy from mechsym.derive.newton import KEYS, newton_model
 
 FORMAT = 1
 
@@ -141,8 +144,6 @@ def _physics_keys(present: set[str]) -> Mapping[str, Any]:
         return {"H": _VALUE, "coords": dict}
     if present & {"t", "l"}:
         return _LAGRANGE
-    from mechsym.derive.newton import KEYS
-
     # The other routes' keys are listed so that a misspelt one is suggested.
     return dict.fromkeys([*KEYS, "equations"], object)
 
@@ -152,19 +153,13 @@ def _model(physics: dict[str, Any]) -> Model:
         listed = physics["equations"]
         return equations_model([listed] if isinstance(listed, str) else listed)
     if "H" in physics:
-        from mechsym.derive.hamilton import hamilton_model
-
         return hamilton_model(physics["H"], physics.get("coords", {}))
     if physics.keys() & {"T", "L"}:
-        from mechsym.derive.lagrange import lagrange_model
-
         return lagrange_model(**physics)
     if "bodies" not in physics:
         raise MechsymError(
             "The file states no physics. Above the first [table], give equations, T and U, L or H; or add [bodies]."
         )
-    from mechsym.derive.newton import newton_model
-
     return newton_model(**physics)
 
 

@@ -1,15 +1,12 @@
 """Assertions for a simulator's own pytest suite."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from mechsym.errors import MechsymError
-
-if TYPE_CHECKING:
-    from mechsym.front.report import Report
-    from mechsym.front.system import System
+lazy from mechsym.front.report import Report
+lazy from mechsym.front.system import System
+lazy from mechsym.numeric.methods import method_named
 
 __all__ = ["assert_follows"]
 
@@ -30,8 +27,6 @@ def assert_follows(
     among those that reproduce the log. `order` is the least that several logs, or a step function, must show.
     Other options are those of `System.validate`.
     """
-    from mechsym.numeric.methods import method_named
-
     __tracebackhide__ = True
     if tolerance is None:
         raise MechsymError("An assertion needs a tolerance, such as 0.01 for 1% of the motion's size.")

@@ -1,4 +1,4 @@
-"""The `mechsym` command. Each subcommand imports what it needs when it runs, so --help is instant."""
+"""The `mechsym` command. Heavy imports are lazy, so --help is instant."""
 
 import io
 import sys

@@ -1,24 +1,21 @@
 """mechsym derive"""
 
-from __future__ import annotations
-
 import re
 import textwrap
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import click
 
 from mechsym.cli.problems import load_problem, settings_option
 from mechsym.errors import NoClosedForm, NoEvent
+lazy from mechsym.front.solution import Solution
+lazy from mechsym.front.system import System
+lazy from mechsym.model.problem import Part
+lazy from mechsym.model.steps import Step
+lazy from mechsym.notation import markup, names
+lazy from mechsym.notation.display import DisplayedList
 
-if TYPE_CHECKING:
-    from mechsym.front.solution import Solution
-    from mechsym.front.system import System
-    from mechsym.model.problem import Part
-    from mechsym.model.steps import Step
-
-    Working = Callable[[Step], object]
+type Working = Callable[[Step], object]
 
 AGREEMENT = 1e-7
 """The largest difference, as a part of the motion's size, that the stepper's own error can account for."""
@@ -33,8 +30,6 @@ def command(problem: str, settings: tuple[str, ...], brief: bool) -> None:
 
     Exits 1 if the stepper and the closed form disagree, and 2 on bad input.
     """
-    from mechsym.notation.display import DisplayedList
-
     system = load_problem(problem, settings)
     statement = _prose(system.problem.text, system)
     _section(
@@ -61,8 +56,6 @@ def _section(heading: str, *blocks: object) -> None:
 
 
 def _prose(text: str, system: System, /, **own_values: object) -> str:
-    from mechsym.notation import markup, names
-
     statement = system.problem.statement
     values = {**statement.given, **statement.starting, **own_values}
 

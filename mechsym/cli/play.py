@@ -5,6 +5,7 @@ import shlex
 import click
 
 from mechsym.cli.problems import load_problem, settings_option
+lazy from mechsym.front.playing import NoDisplay, play
 
 
 def _quoted(word: str) -> str:
@@ -30,8 +31,6 @@ def command(
     speed: str | None,
 ) -> None:
     """Watch the motion in a window, with sliders, and drag its bodies about."""
-    from mechsym.front.playing import NoDisplay, play
-
     system = load_problem(problem, settings)
     try:
         play(system, until, method, dt, speed)

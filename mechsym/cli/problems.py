@@ -1,20 +1,18 @@
 """The PROBLEM argument and the --set option, which the commands share."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from contextlib import nullcontext
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import mechsym
 from mechsym import shelf
 from mechsym.errors import MechsymError
-
-if TYPE_CHECKING:
-    from mechsym.front.system import System
+lazy from mechsym.front.system import System
+lazy from mechsym.model.binding import by_name
+lazy from mechsym.problem import located
 
 settings_option = click.option(
     "--set",
@@ -36,9 +34,6 @@ def assignments(settings: Iterable[str], option: str) -> dict[str, str]:
 
 
 def load_problem(text: str, settings: Iterable[str] = ()) -> System:
-    from mechsym.model.binding import by_name
-    from mechsym.problem import located
-
     typed = any(mark in text for mark in "='") and not (os.path.exists(text) or text.endswith(".toml"))
     system = _typed(list(filter(str.strip, text.split(";")))) if typed else mechsym.load(text)
     values = by_name(assignments(settings, "--set"))

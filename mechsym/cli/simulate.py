@@ -1,18 +1,14 @@
 """mechsym simulate"""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from mechsym.cli.problems import load_problem, protect_inputs, settings_option
 from mechsym.errors import MechsymError
-
-if TYPE_CHECKING:
-    from mechsym.front.system import System
+lazy from mechsym.front.system import System
+lazy from mechsym.plots.live.pace import first_span
 
 _FORMATS = (".csv", ".png", ".svg", ".pdf", ".gif")
 
@@ -63,8 +59,6 @@ def command(
 
 def _usual_end(system: System) -> float:
     """The last moment that a question asks about, or else long enough to show what the motion does."""
-    from mechsym.plots.live.pace import first_span
-
     ends = []
     for part in system.problem.parts:
         if (asked := part.question).when and not (asked.given or asked.starting):

@@ -3,6 +3,7 @@
 import click
 
 from mechsym.cli.problems import assignments, load_problem, protect_inputs, settings_option
+lazy from mechsym.plots.saving import save_figure, unmanaged_figure
 
 EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
 
@@ -44,8 +45,6 @@ def command(
     source = files[0] if len(files) == 1 else list(files)
     report = load_problem(problem, settings).validate(source, mapping or None, tolerance)
     if plot:
-        from mechsym.plots.saving import save_figure, unmanaged_figure
-
         save_figure(report.plot(unmanaged_figure()), plot)
     click.echo(report.to_json() if as_json else str(report))
     raise SystemExit(EXIT_CODES[report.verdict])

@@ -7,6 +7,8 @@ import click
 
 from mechsym.cli.problems import assignments, load_problem, protect_inputs, settings_option
 from mechsym.errors import MechsymError
+lazy from mechsym.front.worksheets import worksheet
+lazy from mechsym.model.binding import by_name
 
 
 @click.command()
@@ -35,8 +37,6 @@ from mechsym.errors import MechsymError
 @settings_option
 def command(problems: tuple[str, ...], output: Path, settings: tuple[str, ...], **options: Any) -> None:
     """Make a worksheet, with its key and variants."""
-    from mechsym.front.worksheets import worksheet
-
     protect_inputs(output, *problems)
     systems = [
         load_problem(problem, own)
@@ -49,8 +49,6 @@ def command(problems: tuple[str, ...], output: Path, settings: tuple[str, ...], 
 
 def _shared_out(problems: tuple[str, ...], settings: tuple[str, ...]) -> list[list[str]]:
     """On a sheet of several problems, a setting goes to each one that has the name."""
-    from mechsym.model.binding import by_name
-
     if len(problems) == 1 or not settings:
         return [list(settings)] * len(problems)
     values = by_name(assignments(settings, "--set"))

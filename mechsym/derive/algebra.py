@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from fractions import Fraction
 from math import comb, prod
-from typing import TypeAlias
 
 import symengine
 import sympy
@@ -18,7 +17,7 @@ from mechsym.derive.terms import Monomial, Number, Terms, common_factor, multipl
 from mechsym.derive.trigonometry import WAVES, contracted, partner
 from mechsym.notation.symbols import TIME, order, symbol
 
-Polynomial: TypeAlias = symengine.Basic
+type Polynomial = symengine.Basic
 ZERO: Polynomial = symengine.Integer(0)
 
 _HIGHEST_OPENED = 4

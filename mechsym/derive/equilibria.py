@@ -134,7 +134,7 @@ def equilibria_at(setup: Setup, stated: Mapping[Symbol, Expr]) -> list[Equilibri
     return near
 
 
-def _balances(setup: Setup, stated: Mapping[Symbol, Expr]) -> Iterator["_Balance"]:
+def _balances(setup: Setup, stated: Mapping[Symbol, Expr]) -> Iterator[_Balance]:
     """With no wall touched, and then resting on each."""
     model = setup.model
     typed = [kink for kink in model.kinks if isinstance(kink, sympy.sign) and kink.has(*model.speeds)]

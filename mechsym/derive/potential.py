@@ -8,7 +8,7 @@ from sympy import Expr, Symbol
 from mechsym.derive.algebra import ZERO, Polynomial, Workspace, tidy, total
 from mechsym.derive.trigonometry import WAVES, partner
 
-Field = dict[Symbol, dict[Polynomial, Polynomial]]
+type Field = dict[Symbol, dict[Polynomial, Polynomial]]
 """Each component as a table of terms."""
 
 

@@ -7,7 +7,7 @@ from sympy import Expr, S, Symbol
 
 from mechsym.derive.algebra import powers_in, size, tidy
 
-Solution = dict[Symbol, Expr]
+type Solution = dict[Symbol, Expr]
 
 _MOST_BRANCHES = 1500
 _LONGEST = 400

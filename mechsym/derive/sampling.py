@@ -3,8 +3,6 @@
 This decides identities that no simplifier could, in a time that is known beforehand.
 """
 
-from __future__ import annotations
-
 import random
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
@@ -21,7 +19,7 @@ from mechsym.model.setup import Setup
 from mechsym.notation.special.precise import Round, real_part
 from mechsym.notation.symbols import TIME, symbol
 
-Number = Any
+type Number = Any
 """An mpmath number."""
 
 precisely = mpmath.workdps(150)
@@ -180,5 +178,5 @@ def _solution(matrix: mpmath.matrix, right: Sequence[Number]) -> list[Number] | 
         return None
     try:
         return list(map(real_part, mpmath.lu_solve(matrix, list(right))))
-    except (ZeroDivisionError, TypeError):  # mpmath finds no pivot in a column of zeros
+    except ZeroDivisionError, TypeError:  # mpmath finds no pivot in a column of zeros
         return None

@@ -6,6 +6,7 @@ from math import ceil
 import numpy as np
 from numpy.typing import NDArray
 from sympy import Matrix
+lazy from scipy.linalg import block_diag, matrix_balance, null_space
 
 from mechsym.derive.linearisation import Linear
 from mechsym.derive.sampling import Point
@@ -25,8 +26,6 @@ class Eigenmode:
 
 def eigenmodes(linear: Linear, point: Point) -> list[Eigenmode]:
     """Those that oscillate or drift, by frequency; then those that only grow or decay."""
-    from scipy.linalg import matrix_balance
-
     system, basis = _state_matrix(linear, point)
     if not system.size:
         return []
@@ -59,8 +58,6 @@ def stability(modes: list[Eigenmode]) -> str:
 
 def _state_matrix(linear: Linear, point: Point) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """A of w' = A w, and the basis N of the changes x = N w that the constraints allow."""
-    from scipy.linalg import block_diag, null_space
-
     rates, mass, force, directions, ties = (
         _numbers(matrix, point)
         for matrix in (linear.rates, linear.mass, linear.force, linear.directions, linear.ties)

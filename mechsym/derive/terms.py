@@ -14,10 +14,10 @@ from sympy import Add, Expr, Mul, Pow, Rational, Symbol
 
 from mechsym.notation.renaming import SYMPY_ORDER
 
-Number = int | Fraction
-Monomial = frozenset[tuple[Expr, Number]]
+type Number = int | Fraction
+type Monomial = frozenset[tuple[Expr, Number]]
 """Distinct bases, each with its power."""
-Terms = dict[Monomial, Number]
+type Terms = dict[Monomial, Number]
 
 _INERT = (Symbol, Add, sympy.sin, sympy.cos)
 """Bases whose powers SymPy neither rewrites nor merges with those of another base."""

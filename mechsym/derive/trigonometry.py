@@ -14,7 +14,7 @@ from mechsym.derive.terms import Monomial, Number, Terms, as_number, multiplied,
 WAVES = (sin, cos)
 _MOST_FOURIER_WORK = 20_000
 
-Rewrite = tuple[Monomial, Terms]
+type Rewrite = tuple[Monomial, Terms]
 """A second term that a rule uses up, and what the two together become."""
 
 

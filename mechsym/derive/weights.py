@@ -21,7 +21,7 @@ class Balance:
     mass: list[list[Expr]]
     force: list[Expr]
 
-    def weighted(self, weights: list[Expr]) -> "Balance":
+    def weighted(self, weights: list[Expr]) -> Balance:
         mass = [[tidy(w * entry) for entry in row] for w, row in zip(weights, self.mass, strict=True)]
         return Balance(mass, [w * force for w, force in zip(weights, self.force, strict=True)])
 

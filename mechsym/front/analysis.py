@@ -1,7 +1,5 @@
 """What a system conserves, where it rests, and how it moves near there."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """A formula with its value, its unit, its conditions and the steps that led to it."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -25,6 +23,8 @@ from mechsym.notation.symbols import TIME
 from mechsym.solve import revising
 from mechsym.solve.numbers import Numbers
 from mechsym.solve.revising import Again, Found, dimension_in
+lazy from mechsym.solve import limits
+lazy from mechsym.solve.inverse import solved_for
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -127,7 +127,7 @@ class Answer(Displayed):
         """Values by name, with or without units: subs(g="1.62 m/s^2"), subs({"t": 2}) or subs("t", 2)."""
         try:
             pairs = [changes] if len(changes) == 2 else list(dict(*changes).items())
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise MechsymError(
                 f"subs takes names with values, as in subs(g=9.81), not {changes!r:.80}."
             ) from None
@@ -155,16 +155,12 @@ class Answer(Displayed):
 
     def limit(self, name: Any, value: Any = None) -> Answer:
         """limit("k", 0), or limit("t -> oo")."""
-        from mechsym.solve import limits
-
         if value is None:
             name, value = limits.split_arrow(name)
         return self._then(partial(limits.limit, name=self._symbol(name), target=value, again=self.again))
 
     def series(self, name: Any, order: int = 2) -> Answer:
         """The expansion in a small parameter, up to the power `order`."""
-        from mechsym.solve import limits
-
         return self._then(partial(limits.series, name=self._symbol(name), order=order, again=self.again))
 
     def solve_for(self, name: Any, value: Any) -> Answer:
@@ -193,7 +189,5 @@ def _after(again: Again, change: Callable[[Setup, Result], Found], setup: Setup)
 
 
 def _solved_for(setup: Setup, result: Result, name: Symbol, value: Any, again: Again | None) -> Found:
-    from mechsym.solve.inverse import solved_for
-
     setup, target = revising.read_labelled(setup, value, result.label, dimension_in(result, setup))
     return solved_for(setup, result, name, target, again)

@@ -13,6 +13,7 @@ from mechsym.model.setup import Setup
 from mechsym.notation.display import Line, line
 from mechsym.solve.ask import answer
 from mechsym.solve.working import Unsolved
+lazy from mechsym.solve.known import known_instead
 
 
 class _Known(Answer):
@@ -34,8 +35,6 @@ def offering_what_is_known(setup: Setup) -> Iterator[None]:
             "A formula on the way has no real value for these values. Check them, or use .simulate(until)."
         ) from None
     except NoClosedForm as refusal:
-        from mechsym.solve.known import known_instead
-
         known = [
             _Known(result, setup, at_start=result in setup.memo.get(conserved, {}).values())
             for result in known_instead(setup)

@@ -21,7 +21,7 @@ from mechsym.validate.reading.sources import read_table
 
 def fit(
     setup: Setup, source: Any, names: Sequence[str] | str, columns: Mapping[str, Any] | None = None
-) -> "Estimates":
+) -> Estimates:
     """A value that was given for one of `names` serves as the first guess."""
     wanted = list(dict.fromkeys(map(parse.name, names if isinstance(names, list | tuple | set) else [names])))
     in_start = {name for value in setup.start.values() for name in value.free_symbols}

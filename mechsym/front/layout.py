@@ -1,10 +1,8 @@
 """How answers stand on the page: each formula with its value, then the names and conditions they share."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy
 from sympy import Basic, Expr, Symbol
@@ -19,9 +17,7 @@ from mechsym.notation.symbols import TIME, fresh
 from mechsym.solve.regimes import is_evident, worth_stating
 from mechsym.solve.revising import dimension_in
 from mechsym.solve.working import needed_definitions
-
-if TYPE_CHECKING:
-    from mechsym.front.answer import Answer
+lazy from mechsym.front.answer import Answer
 
 MOST_ARMS = 8
 

@@ -10,6 +10,9 @@ from mechsym.front.system import System
 from mechsym.model.model import Model
 from mechsym.model.problem import Problem
 from mechsym.model.setup import Statement
+lazy from mechsym.derive.hamilton import hamilton_model
+lazy from mechsym.derive.lagrange import lagrange_model
+lazy from mechsym.derive.newton import newton_model
 
 
 def _system(model: Model) -> System:
@@ -33,8 +36,6 @@ def lagrange(
     coords: Sequence[Any] | None = None,
 ) -> System:
     """From T and U, or L. `dissipation` is Rayleigh's function; `forces` maps coordinates to generalised forces."""
-    from mechsym.derive.lagrange import lagrange_model
-
     return _system(
         lagrange_model(
             T=T, U=U, L=L, dissipation=dissipation, forces=forces, constraints=constraints, coords=coords
@@ -44,15 +45,11 @@ def lagrange(
 
 def hamilton(H: Any, coords: Mapping[Any, Any]) -> System:
     """From a Hamiltonian; `coords` maps each coordinate to its momentum."""
-    from mechsym.derive.hamilton import hamilton_model
-
     return _system(hamilton_model(H, coords))
 
 
 def newton(**vocabulary: Any) -> System:
     """From bodies, forces, torques and supports, in the vocabulary of problem files."""
-    from mechsym.derive.newton import newton_model
-
     return _system(newton_model(**vocabulary))
 
 

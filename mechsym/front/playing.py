@@ -1,10 +1,11 @@
 """Opening the live view."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from matplotlib import pyplot
+lazy from matplotlib.backends import BackendFilter, backend_registry
 
 from mechsym.errors import MechsymError
 from mechsym.front.trajectory import simulate
@@ -12,10 +13,11 @@ from mechsym.model.binding import by_name
 from mechsym.numeric.failures import Breakdown
 from mechsym.numeric.methods import method_named
 from mechsym.numeric.options import duration, read_stepping, read_until
-
-if TYPE_CHECKING:
-    from mechsym.front.system import System
-    from mechsym.plots.live.window import Window
+lazy from mechsym.front.system import System
+lazy from mechsym.plots.live.pace import first_span, usual_speed
+lazy from mechsym.plots.live.session import Session
+lazy from mechsym.plots.live.window import INCHES, Window
+lazy from mechsym.plots.track import Track
 
 
 class NoDisplay(MechsymError):
@@ -40,11 +42,6 @@ def play(
 
     On a `figure` of your own nothing is shown or started: call the result's `start`, or `tick` for one frame.
     """
-    from mechsym.plots.live.pace import first_span, usual_speed
-    from mechsym.plots.live.session import Session
-    from mechsym.plots.live.window import Window
-    from mechsym.plots.track import Track
-
     setup, problem = system.setup, system.problem
     setup.require("The live view")
     if until is None:
@@ -64,8 +61,6 @@ def play(
     if figure is not None:
         return Window(figure, problem, session, track, pace)
 
-    from matplotlib import pyplot
-
     window = Window(_window_figure(problem.title), problem, session, track, pace)
     window.start()
     pyplot.show()
@@ -73,11 +68,6 @@ def play(
 
 
 def _window_figure(title: str) -> Any:
-    from matplotlib import pyplot
-    from matplotlib.backends import BackendFilter, backend_registry
-
-    from mechsym.plots.live.window import INCHES
-
     refusal = NoDisplay('system.simulate(until).animate().save("motion.gif")')
     try:
         backend = pyplot.get_backend().lower()

@@ -1,14 +1,13 @@
 """`plot` and `animate`, for closed forms and runs alike. matplotlib is loaded when they are called."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from mechsym.errors import MechsymError, NoClosedForm, suggestion
 from mechsym.model.setup import Setup
@@ -16,16 +15,17 @@ from mechsym.notation.symbols import TIME, symbol
 from mechsym.numeric.kernel import Stepping
 from mechsym.numeric.options import duration, is_condition
 from mechsym.numeric.simulate import run, start_state
+lazy from mechsym.front.solution import solve
+lazy from mechsym.front.stepping import Convergence
+lazy from mechsym.front.sweep import Sweep
+lazy from mechsym.notation import parse
+lazy from mechsym.plots import graphs, paths, studies
+lazy from mechsym.plots.animation import Animation
+lazy from mechsym.plots.curves import Plotted, line_style
+lazy from mechsym.plots.saving import save_figure, unmanaged_figure
+lazy from mechsym.plots.track import Track
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-    from mechsym.front.stepping import Convergence
-    from mechsym.front.sweep import Sweep
-    from mechsym.plots.animation import Animation
-    from mechsym.plots.track import Track
-
-File = str | os.PathLike[str] | None
+type File = str | os.PathLike[str] | None
 
 KINDS = ("time", "path", "phase", "area", "energy", "compare", "error")
 
@@ -59,8 +59,6 @@ class Plottable:
 
     def animate(self, until: Any = None, **options: Any) -> Animation:
         """A film that shows in Jupyter and saves as GIF. Options: seconds, fps, trails, forces, graph, width."""
-        from mechsym.plots.animation import Animation
-
         return Animation(self._shown(until), **options)
 
     def _shown(self: Any, until: Any) -> Track:
@@ -72,15 +70,11 @@ class Plottable:
 
 
 def run_track(trajectory: Any, end: float | None) -> Track:
-    from mechsym.plots.track import Track
-
     track = Track.of_run(trajectory.setup, trajectory.run)
     return track if end is None else replace(track, span=(track.span[0], end))
 
 
 def formula_track(solution: Any, end: float | None) -> Track:
-    from mechsym.plots.track import Track
-
     def at(times: np.ndarray, formulas: Any) -> np.ndarray:
         return np.column_stack(solution.course.only.values(tuple(formulas), times))
 
@@ -92,8 +86,6 @@ def _is_kind(setup: Setup, name: Any) -> bool:
 
 
 def _drawn(draw: Callable[[Any], Axes], place: Any, save: File) -> Axes:
-    from mechsym.plots.saving import save_figure, unmanaged_figure
-
     ax = draw(unmanaged_figure() if place is None and save is not None else place)
     if save is not None:
         save_figure(ax.figure.figure, save)
@@ -103,9 +95,6 @@ def _drawn(draw: Callable[[Any], Axes], place: Any, save: File) -> Axes:
 def _plot(
     track: Track, names: Any, kind: str | None, against: Any, place: Any, style: dict[str, Any]
 ) -> Axes:
-    from mechsym.plots import graphs, paths
-    from mechsym.plots.curves import Plotted, line_style
-
     style = line_style(style)
     quantities = [Plotted.named(track.setup, name) for name in names]
     across = Plotted.named(track.setup, TIME.name if against is None else against)
@@ -122,9 +111,6 @@ def _plot(
 
 
 def _stepped_and_exact(track: Track) -> tuple[Track, Track]:
-    from mechsym.front.solution import solve
-    from mechsym.plots.track import Track
-
     setup, (start, end) = track.setup, track.span
     if track.run is None:
         return Track.of_run(setup, run(setup, end)), track
@@ -148,10 +134,6 @@ def plot_sweep(
     **style: Any,
 ) -> Axes:
     """How the runs end: curves over one swept quantity; over two, kind="curves" or "map"."""
-    from mechsym.notation import parse
-    from mechsym.plots import studies
-    from mechsym.plots.curves import Plotted
-
     setup, swept = sweep.setup, sweep.swept
     first = max(swept, key=lambda name: np.unique(swept[name]).size) if against is None else against
     if (first := parse.name(first).name) not in swept:
@@ -180,9 +162,6 @@ def _most_telling(sweep: Sweep) -> str:
 
 def plot_convergence(study: Convergence, ax: Any = None, save: File = None, **style: Any) -> Axes:
     """Error against step size. Several studies may share one `ax`."""
-    from mechsym.plots import studies
-    from mechsym.plots.curves import line_style
-
     name = study.method.name + ("" if np.isnan(study.order) else f", slope {study.order:.2f}")
     draw = partial(
         studies.convergence, study.dt, study.errors, name, study.time_unit, style=line_style(style)

@@ -3,6 +3,8 @@
 import time
 from typing import Any, Self
 
+lazy from rich import console, progress
+
 _PATIENCE = 1.5
 """Seconds before the bar appears."""
 
@@ -22,8 +24,6 @@ class Progress:
 
     def __call__(self, done: float) -> None:
         if self._bar is None and time.monotonic() >= self._due:
-            from rich import console, progress
-
             screen = console.Console(stderr=True)
             self._bar = progress.Progress(
                 console=screen, transient=True, disable=not (screen.is_terminal or screen.is_jupyter)

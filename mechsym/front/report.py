@@ -1,7 +1,5 @@
 """The verdict on a simulator's log."""
 
-from __future__ import annotations
-
 import json
 import math
 import os
@@ -24,6 +22,7 @@ from mechsym.validate.judgement import INACCURATE, Judgement, judge
 from mechsym.validate.reading.sources import is_scalar, read_table
 from mechsym.validate.refinement import Refinement, logs_of_step, refinement, step_of
 from mechsym.validate.replay.shadow import Fit
+lazy from mechsym.plots.report import report_figure
 
 _SEVERITY = ("fail", "inconclusive", "pass")
 
@@ -279,6 +278,4 @@ class Report(Displayed):
 
     def plot(self, ax: Any = None) -> Any:
         """A figure of the log on the exact motion, its error and its energy. `ax` is three axes, or a figure."""
-        from mechsym.plots.report import report_figure
-
         return report_figure(self.judgement, self.summary, ax)

@@ -1,7 +1,5 @@
 """The motion as formulas. It answers the same questions as a Trajectory."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial

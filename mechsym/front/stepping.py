@@ -1,7 +1,5 @@
 """Steps for the user's own loop or solver, and the study of a method's error."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -25,6 +23,8 @@ from mechsym.numeric.leg import require_room
 from mechsym.numeric.methods import Method, method_named
 from mechsym.numeric.options import duration, numbers, read_damping, read_normalise
 from mechsym.numeric.simulate import run, start_state
+lazy from mechsym.derive.hamilton import legendre
+lazy from mechsym.front.solution import solve
 
 _ROUNDING = 1e-11
 """Errors below this part of the motion's size are mostly rounding, and say nothing of the order."""
@@ -79,7 +79,7 @@ def _has_events(model: Model) -> bool:
 def _state_array(state: Any, names: tuple[str, ...]) -> np.ndarray:
     try:
         y = np.array(state, dtype=float, ndmin=1, copy=None)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         y = np.empty(0)
     if len(y) != len(names):
         raise MechsymError(f"The state is {len(names)} numbers, ({', '.join(names)}); not {state!r:.80}.")
@@ -101,8 +101,6 @@ def _step_through_events(setup: Setup, stepping: Stepping) -> Callable[..., Any]
 
 def _in_momenta(model: Model) -> Model:
     """With p = m v in place of v; or Hamilton's equations, where the masses are not plain constants."""
-    from mechsym.derive.hamilton import legendre
-
     if _has_events(model) or model.constraints or not model.is_second_order:
         raise MechsymError(
             "The momentum form needs equations of second order, with no constraints, walls or friction."
@@ -214,8 +212,6 @@ def _halving(error: Callable[[float], float], end: float) -> dict[float, float]:
 
 
 def _reference(setup: Setup, end: float) -> tuple[str, Callable[[np.ndarray], np.ndarray]]:
-    from mechsym.front.solution import solve
-
     try:
         solution = solve(setup)
     except NoClosedForm:

@@ -1,7 +1,5 @@
 """The final states of many runs."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Executor

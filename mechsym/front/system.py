@@ -1,11 +1,10 @@
 """The object a user asks questions of. Each method loads its machinery on first use."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
+lazy from concurrent.futures import Executor
 
 from sympy import Basic, Eq
 
@@ -19,18 +18,26 @@ from mechsym.model.steps import Step
 from mechsym.notation.display import Displayed, DisplayedList, Line, line
 from mechsym.notation.printing import Chain, Measure
 from mechsym.notation.symbols import equation
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
-
-    from mechsym.front.analysis import Equilibria, Modes
-    from mechsym.front.answer import Answer
-    from mechsym.front.report import Report
-    from mechsym.front.solution import Solution
-    from mechsym.front.stepping import Convergence
-    from mechsym.front.sweep import Sweep
-    from mechsym.front.trajectory import Trajectory
-    from mechsym.front.verdict import Verdict
+lazy from mechsym.front.analysis import (
+    Equilibria,
+    Modes,
+    conserved,
+    equilibria,
+    hamiltonian,
+    linearised,
+    modes,
+)
+lazy from mechsym.front.answer import Answer
+lazy from mechsym.front.asking import ask
+lazy from mechsym.front.fitting import fit
+lazy from mechsym.front.playing import play
+lazy from mechsym.front.report import Report, validate
+lazy from mechsym.front.solution import Solution, solve
+lazy from mechsym.front.stepping import Convergence, convergence, right_hand_side, stepper
+lazy from mechsym.front.sweep import Sweep, sweep
+lazy from mechsym.front.trajectory import Trajectory, simulate
+lazy from mechsym.front.verdict import Verdict, check
+lazy from mechsym.problem import read_part
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -100,15 +107,10 @@ class System(Memoised, Displayed):
 
     def solve(self) -> Solution:
         """The closed form, or NoClosedForm with the reason and what is known instead."""
-        from mechsym.front.solution import solve
-
         return solve(self.setup)
 
     def ask(self, question: Any, **details: Any) -> Answer:
         """A named quantity or a formula in such: ask("period"), ask("x", when="y = 0")."""
-        from mechsym.front.asking import ask
-        from mechsym.problem import read_part
-
         if not isinstance(question, Question):
             table = question if isinstance(question, Mapping) else {"find": str(question)}
             question = read_part({**table, **details}).question
@@ -116,36 +118,24 @@ class System(Memoised, Displayed):
 
     def check(self, claim: Any, when: Any = None) -> Verdict:
         """Truthy if the claimed formula holds for all parameter values; its text says why not."""
-        from mechsym.front.verdict import check
-
         return check(self.setup, claim, when, self.problem.parts)
 
     def conserved(self) -> Mapping[str, Answer]:
-        from mechsym.front.analysis import conserved
-
         return conserved(self.setup)
 
     def equilibria(self) -> Equilibria:
         """The positions of rest, each with its stability."""
-        from mechsym.front.analysis import equilibria
-
         return equilibria(self.setup)
 
     def modes(self, equilibrium: Any = None) -> Modes:
         """The normal modes of small motions about an equilibrium."""
-        from mechsym.front.analysis import modes
-
         return modes(self.setup, equilibrium)
 
     def linearised(self, equilibrium: Any = None) -> System:
-        from mechsym.front.analysis import linearised
-
         return System(Problem(linearised(self.setup, equilibrium)))
 
     def hamiltonian(self) -> System:
         """The same system in coordinates and momenta, by the Legendre transform."""
-        from mechsym.front.analysis import hamiltonian
-
         return System(Problem(hamiltonian(self.setup)))
 
     def simulate(
@@ -160,8 +150,6 @@ class System(Memoised, Displayed):
         normalise: Any = True,
     ) -> Trajectory:
         """Run in machine code until a time or a condition, but no later than `limit`."""
-        from mechsym.front.trajectory import simulate
-
         until = self.problem.until if until is None else until
         return simulate(self.setup, until, method, dt, tol, limit, damping, normalise)
 
@@ -178,8 +166,6 @@ class System(Memoised, Displayed):
         dt: Any = None,
     ) -> Sweep:
         """The final states of many runs. The mapping gives arrays, which broadcast, for values or the start."""
-        from mechsym.front.sweep import sweep
-
         until = self.problem.until if until is None else until
         return sweep(self.setup, mapping, until, tol, workers, executor, limit, method, dt)
 
@@ -187,26 +173,18 @@ class System(Memoised, Displayed):
         self, method: Any, *, momentum: bool = False, damping: Any = None, normalise: Any = True
     ) -> Callable[..., Any]:
         """A plain NumPy function step(t, state, dt), for a loop of your own."""
-        from mechsym.front.stepping import stepper
-
         return stepper(self.setup, method, momentum, damping, normalise)
 
     def right_hand_side(self) -> Callable[..., Any]:
         """The compiled f(t, state), as scipy.integrate.solve_ivp takes it."""
-        from mechsym.front.stepping import right_hand_side
-
         return right_hand_side(self.setup)
 
     def convergence(self, method: Any, until: Any, dt: Any = None) -> Convergence:
         """A method's error against step size, and the order that shows."""
-        from mechsym.front.stepping import convergence
-
         return convergence(self.setup, method, until, dt)
 
     def play(self, until: Any = None, **options: Any) -> Any:
         """Open the live view. Options: method, dt, speed, ghosts, sliders, figure."""
-        from mechsym.front.playing import play
-
         return play(self, until, **options)
 
     def validate(
@@ -217,14 +195,10 @@ class System(Memoised, Displayed):
         **options: Any,
     ) -> Report:
         """Whether a simulator's log follows this physics, what made it, and what the bug is."""
-        from mechsym.front.report import validate
-
         return validate(self.setup, source, columns, tolerance, **options)
 
     def fit(self, source: Any, names: Sequence[str], columns: Mapping[str, Any] | None = None) -> Any:
         """Estimates of parameters, with uncertainties, from measurements."""
-        from mechsym.front.fitting import fit
-
         return fit(self.setup, source, names, columns)
 
     def lines(self) -> Iterator[Line]:

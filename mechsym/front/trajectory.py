@@ -1,7 +1,5 @@
 """A simulated motion, which answers the same questions as a closed form."""
 
-from __future__ import annotations
-
 import csv
 import math
 import os

@@ -1,7 +1,5 @@
 """Worksheets from catalogue entries, problem files or systems."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -25,7 +23,7 @@ from mechsym.sheets.forms import Derived, forms_of
 MOST_VARIANTS = 1000
 MOST_DIGITS = 10
 
-Source = System | str | os.PathLike[str]
+type Source = System | str | os.PathLike[str]
 Questions = Sequence[str | Mapping[str, Any]]
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from mechsym.model.phase import HELD, Mode, Phase, acting_phase, elements
 from mechsym.model.probe import ROUNDING, Probe
 
-Options = Mapping[int, list[Mode]]
+type Options = Mapping[int, list[Mode]]
 """The modes open to each element, likeliest first."""
 
 _TRIALS_PER_ELEMENT = 200

@@ -1,7 +1,5 @@
 """Dimensional analysis. Exponents are linear, so the unknown ones follow by elimination."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 
@@ -18,7 +16,7 @@ from mechsym.notation.names import GREEK, parts
 from mechsym.notation.printing import text
 from mechsym.notation.symbols import TIME, dot
 
-Form = dict[object, Fraction]
+type Form = dict[object, Fraction]
 """Powers of base units (as text) and of symbols whose dimension is not yet known."""
 
 _LIKE_ITS_ARGUMENTS = (sympy.Add, sympy.Abs, sympy.Min, sympy.Max)

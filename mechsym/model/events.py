@@ -33,4 +33,4 @@ class Cap:
     active: Any = None
 
 
-Event = Impact | Jump | Wrap | Cap
+type Event = Impact | Jump | Wrap | Cap

@@ -1,7 +1,5 @@
 """The model: q' = K(q, u, t) and M(q, u, t) u' = f(q, u, t) + Jᵀλ, with its walls, friction and resets."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property

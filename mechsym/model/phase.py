@@ -1,7 +1,5 @@
 """One phase of a motion: the smooth model that holds while each switch, wall and friction keeps its mode."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -22,7 +20,7 @@ HELD = 0
 """The mode of a wall in contact, of friction that sticks, and of a switch whose two sides push against each other."""
 FREE = 1
 
-Mode = int | None
+type Mode = int | None
 """HELD, a side ±1, or None for what is switched off. Friction in a plane slips mainly along tangent |mode|."""
 
 
@@ -164,7 +162,7 @@ class Phase:
         ]
         for _, element, mode in self.of_kind("friction"):
             if mode == HELD:
-                held += map(Constraint, element.levels, element.source.forces)
+                held += map(Constraint, element.levels, element.source.forces, strict=True)
         unforced = (sympy.S.Zero,) * len(self.whole.speeds)
         held += [Constraint(switch, share, unforced) for switch, share in self._shares.items()]
         return rewritten(tuple(held), self.branch)
@@ -184,7 +182,10 @@ class Phase:
         shared, rest = split(
             [-self.substitute(f) for f in force], [*whole.accelerations, *(c.multiplier for c in constraints)]
         )
-        mass = tuple(tuple(map(sympy.Add, row, extra)) for row, extra in zip(bare.mass, shared, strict=True))
+        mass = tuple(
+            tuple(map(sympy.Add, row, extra, strict=False))
+            for row, extra in zip(bare.mass, shared, strict=True)
+        )
         constraints = tuple(
             _deflected(bare, constraint, [-row[count + index] for row in shared])
             for index, constraint in enumerate(constraints)
@@ -292,12 +293,12 @@ def _deflected(model: Model, constraint: Constraint, extra: list[Expr]) -> Const
     if not any(entry != 0 for entry in extra):
         return constraint
     own = constraint.direction or model.gradient(constraint.expr)
-    return replace(constraint, direction=tuple(map(sympy.Add, own, extra)))
+    return replace(constraint, direction=tuple(map(sympy.Add, own, extra, strict=True)))
 
 
 def _equations(model: Model) -> Iterator[sympy.Eq]:
     columns = [(c.multiplier, c.direction or model.gradient(c.expr)) for c in model.constraints]
     for index, (row, force) in enumerate(zip(model.mass, model.force, strict=True)):
-        inertia = sympy.Add(*map(sympy.Mul, row, model.accelerations))
+        inertia = sympy.Add(*map(sympy.Mul, row, model.accelerations, strict=True))
         yield equation(inertia, force + sympy.Add(*(size * column[index] for size, column in columns)))
     yield from (equation(constraint.expr, sympy.S.Zero) for constraint in model.constraints)

@@ -1,7 +1,5 @@
 """Which phase comes next. Closed forms, steppers and the validator all follow these rules."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """One derived quantity, as plain data. The front wraps it in an `Answer`."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,7 +10,7 @@ from sympy.logic.boolalg import Boolean
 from mechsym.model.steps import Step, sequence
 from mechsym.notation.dimension import Dimension
 
-Definitions = tuple[tuple[Symbol, Expr], ...]
+type Definitions = tuple[tuple[Symbol, Expr], ...]
 """Named constants such as ω = √(k/m), in order: each may use those before it."""
 
 

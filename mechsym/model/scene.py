@@ -5,7 +5,7 @@ from typing import Literal
 
 from sympy import Expr, Symbol
 
-Vector = tuple[Expr, ...]
+type Vector = tuple[Expr, ...]
 
 
 @dataclass(frozen=True)

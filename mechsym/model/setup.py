@@ -1,7 +1,5 @@
 """A model with its parameter values and start: what solving, stepping and validating all take."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property

@@ -1,7 +1,5 @@
 """A derivation is an immutable tree of steps. Text, Jupyter output and worksheets are views of it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property

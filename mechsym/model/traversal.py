@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import fields, is_dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 from sympy import Basic
 
 from mechsym.model.steps import Step
 from mechsym.notation.dimension import Dimension
-
-Data = TypeVar("Data")
 
 
 def _field_names(data: Any) -> list[str]:
@@ -28,7 +26,7 @@ def formulas_in(data: Any) -> Iterator[Basic]:
             yield from formulas_in(getattr(data, name))
 
 
-def rewritten(data: Data, rewrite: Callable[[Basic], Basic]) -> Data:
+def rewritten[Data](data: Data, rewrite: Callable[[Basic], Basic]) -> Data:
     """A copy with `rewrite` applied to each formula, and to each side of an equation."""
     changed: Any = data
     if isinstance(data, Basic):

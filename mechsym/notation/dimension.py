@@ -1,7 +1,5 @@
 """Physical dimensions, and the SI unit that a book would print for each."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction

@@ -13,7 +13,7 @@ from mechsym.notation.algebra import MOST_DIGITS, Algebra
 from mechsym.notation.grammar import DEEPEST_NESTING, FROM_SUPERSCRIPT, NotationError, refusal, span
 from mechsym.notation.names import is_word
 
-Node = Tree | Token
+type Node = Tree | Token
 _CONDITIONS = ("relation", "both", "either")
 
 

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import sympy
 from sympy import Expr
+lazy import pint
 
 from mechsym.errors import MechsymError
 from mechsym.notation import dimension as dimensions
@@ -149,8 +150,6 @@ def _named(name: str, strict: bool) -> Quantity | None:
 
 
 def _from_pint(name: str) -> Quantity | None:
-    import pint
-
     registry = _registry()
     try:
         one = registry.Quantity(Fraction(1), registry.get_name(name))
@@ -169,6 +168,4 @@ def _from_pint(name: str) -> Quantity | None:
 
 @cache
 def _registry() -> Any:
-    import pint
-
     return pint.UnitRegistry(non_int_type=Fraction)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import sympy
 from sympy.printing.numpy import NumPyPrinter
+lazy from scipy import special
 
 from mechsym.model.model import Model
 from mechsym.numeric.dynamics import Dynamics, Normalise
@@ -68,8 +69,6 @@ def lambdified(inputs: Sequence[Value], outputs: Sequence[Number]) -> Callable[.
 def _library_function(name: str) -> Any:
     if name not in _FROM_SCIPY:
         return getattr(np, name)
-    from scipy import special
-
     return getattr(special, name)
 
 

@@ -1,7 +1,5 @@
 """A share of a sweep: plain data that can be run here, in a thread, or on another machine."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -38,7 +36,7 @@ from mechsym.numeric.lanes import Herd, lanes_for
 from mechsym.numeric.one_sided import ROUNDING
 from mechsym.numeric.simulate import Run, run
 
-Arrays = Mapping[Symbol, np.ndarray]
+type Arrays = Mapping[Symbol, np.ndarray]
 
 _FEWEST_STEPS = 2
 _PATIENCE = 20_000

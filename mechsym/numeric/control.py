@@ -134,7 +134,7 @@ class Controller:
         rate, peaks = self.dynamics.rate(t, y), abs(y)
         readings, guards = self.read(t, y, peaks), len(self.scheme.guards)
         sides = [1.0] * guards + [0.0 if ending.either_side else 1.0 for ending in self.scheme.endings]
-        watches = list(map(first_watch, readings, sides))
+        watches = list(map(first_watch, readings, sides, strict=True))
         status = where(t < self.settings.end, where(is_finite(*y, *rate), RUNNING, STALLED), FINISHED)
         for i in range(guards, len(watches)):
             status = where(watches[i].floor < -readings[i].band, FIRED + i, status)
@@ -237,7 +237,7 @@ class Controller:
         settings, rate = self.settings, self.dynamics.rate(t, trial.y)
         probe = (old.t + PROBE * h, cubic(old.y, h * old.rate, h * rate, trial.y - old.y, PROBE))
         valid = trial.accurate & self._is_safe((old.t, old.y), probe, (t, trial.y))
-        peaks = where(valid, vector(map(largest, old.peaks, abs(trial.y))), old.peaks)
+        peaks = where(valid, vector(map(largest, old.peaks, abs(trial.y), strict=True)), old.peaks)
         instant = 2 * EPSILON * abs(old.t) + 1e-150
         next_step = where(valid, trial.next_step, smallest(trial.next_step, h / 2))
         status = where(negation(valid) & (next_step <= instant), STALLED, RUNNING)

@@ -6,12 +6,11 @@ from sympy import Expr
 
 from mechsym.model.setup import Setup
 from mechsym.numeric.simulate import Run
+lazy from mechsym.derive.conservation import conserved
 
 
 def drifts(setup: Setup, run: Run) -> dict[str, float]:
     """The largest change in each conserved quantity and constraint, over the largest size of its terms."""
-    from mechsym.derive.conservation import conserved
-
     model = setup.model
     kept = {name: result.formula for name, result in conserved(setup).items()}
     for number, constraint in enumerate(model.constraints, start=1):

@@ -19,7 +19,7 @@ from mechsym.numeric.methods import Flow, Method
 from mechsym.numeric.sensitivity import jacobian
 from mechsym.numeric.tracing import Tracer
 
-Normalise = bool | Literal["exponential"]
+type Normalise = bool | Literal["exponential"]
 """What is done to rotors after a step: scale them to unit size, nothing, or turn them exactly."""
 
 _NEWTON_PASSES = 10

@@ -21,7 +21,7 @@ class Ending:
     provided: Boolean = sympy.true
     """What else must hold at that moment; if it does not, the run goes on."""
 
-    def rewritten(self, rewrite: Callable[[Basic], Basic]) -> "Ending":
+    def rewritten(self, rewrite: Callable[[Basic], Basic]) -> Ending:
         sides = {side: rewrite(side) for test in self.provided.atoms(sympy.Rel) for side in test.args}
         return replace(self, expr=rewrite(self.expr), provided=self.provided.xreplace(sides))
 

@@ -13,7 +13,7 @@ from mechsym.numeric.dynamics import Dynamics, parameters_of
 from mechsym.numeric.graph import Graph
 from mechsym.numeric.machine import Program
 
-Values = Mapping[Symbol, Any]
+type Values = Mapping[Symbol, Any]
 """Parameter values as floats, such as `Setup.floats`."""
 
 

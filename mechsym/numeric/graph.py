@@ -4,8 +4,6 @@ Plain floats and bools mix freely with values, and are folded as they go. There 
 `where`, so one graph serves a single run and a vector of runs alike.
 """
 
-from __future__ import annotations
-
 import math
 import operator
 from collections.abc import Callable, Iterable, Sequence
@@ -14,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-Number = Any
+type Number = Any
 """A `Value`, or a float or bool that is already known."""
 
 EPSILON = 2.0**-52

@@ -1,7 +1,5 @@
 """One smooth stretch of a run: from a state until a time, or until a guard reaches zero."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace

@@ -9,6 +9,7 @@ from importlib import resources
 from typing import Any
 
 import numpy as np
+lazy from llvmlite import binding
 
 from mechsym.numeric.assembly import Assembly, Function
 from mechsym.numeric.graph import Graph
@@ -20,8 +21,6 @@ _COMPILING = threading.Lock()
 
 @cache
 def _llvm() -> Any:
-    from llvmlite import binding
-
     binding.initialize_native_target()
     binding.initialize_native_asmprinter()
     # LLVM's schedulers undo the interleaving that keeps the processor busy, and take a third of the time.

@@ -9,7 +9,7 @@ from mechsym.model.one_sided import undecided
 from mechsym.model.setup import Setup
 from mechsym.numeric.failures import Breakdown
 
-Sampler = Callable[[np.ndarray, Sequence[Expr]], np.ndarray]
+type Sampler = Callable[[np.ndarray, Sequence[Expr]], np.ndarray]
 
 ROUNDING = 1e-9
 _SAMPLES = 4097

@@ -17,7 +17,7 @@ from mechsym.numeric.leg import Leg
 MOST_PHASES = 100_000
 _MOST_WITHOUT_PROGRESS = 200
 
-RunLeg = Callable[[Model, float, np.ndarray, float, Sequence[Expr], Callable[[Basic], Basic]], Leg]
+type RunLeg = Callable[[Model, float, np.ndarray, float, Sequence[Expr], Callable[[Basic], Basic]], Leg]
 
 
 def legs_through_phases(

@@ -1,7 +1,5 @@
 """A whole run: the legs of a motion, one for each phase that it passes through."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -21,8 +19,9 @@ from mechsym.numeric.failures import OutOfSteps
 from mechsym.numeric.kernel import BY_DEFAULT, Stepping
 from mechsym.numeric.leg import Leg, advance
 from mechsym.numeric.one_sided import require_along
+lazy from mechsym.numeric.phased import legs_through_phases
 
-Substitute = Callable[[Expr], Expr]
+type Substitute = Callable[[Expr], Expr]
 
 _STEPS_PER_LEG = 200
 """What each change of phase counts as in the budget of steps."""
@@ -131,8 +130,6 @@ def run(
         leg = advance(setup.model, setup.floats, t0, state, t_end, (), stepping, endings, report)
         motion = Run((Piece(leg, _unchanged),), leg.fired is not None)
     else:
-        from mechsym.numeric.phased import legs_through_phases
-
         runner = _Runner(setup, endings, stepping, report)
         phases = legs_through_phases(setup, state, t_end, runner.run_leg, t0)
         motion = Run(tuple(Piece(leg, phase.substitute, phase) for phase, leg in phases), runner.stopped)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+lazy from scipy.integrate import LSODA, OdeSolution
 
 from mechsym.model.model import Model
 from mechsym.numeric.assembly import Function
@@ -63,8 +64,6 @@ class Part:
 
 def finish(model: Model, values: Values, scheme: Scheme, settings: Settings, record: np.ndarray) -> Part:
     """The rest of a run, from the record at which the explicit method gave it up."""
-    from scipy.integrate import OdeSolution
-
     size = len(model.state)
     solver = _solver(model, values, settings, record)
     follower = _Follower(model, values, scheme, settings, record) if scheme.watched else None
@@ -92,8 +91,6 @@ def finish(model: Model, values: Values, scheme: Scheme, settings: Settings, rec
 
 
 def _solver(model: Model, values: Values, settings: Settings, record: np.ndarray) -> Any:
-    from scipy.integrate import LSODA
-
     y, _, peaks = record[STATE : STATE + 3 * len(model.state)].reshape(3, -1)
     rates = rate_evaluator(model)
     constants, tolerance = rates.constants(values), max(settings.tolerance, 1e-12)

@@ -114,7 +114,7 @@ class Tracer:
         return power if exponent.p > 0 else _over(1.0, power)
 
 
-def _steady_first(entries: "map[Number]") -> list[Number]:
+def _steady_first(entries: map[Number]) -> list[Number]:
     """Numbers, then parameters, then the rest, so that all that stays constant is combined once."""
     return sorted(entries, key=lambda x: (type(x) is Value) + varies(x))
 

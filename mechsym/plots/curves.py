@@ -50,7 +50,7 @@ class Plotted:
     meaning: str = ""
 
     @staticmethod
-    def named(setup: Setup, source: Any) -> "Plotted":
+    def named(setup: Setup, source: Any) -> Plotted:
         found = sought(setup, source)
         unit = str(found.dimension or "") or "rad" * (found.expr in turned(setup))
         return Plotted(found.label, found.expr, unit if setup.dimensions else "", found.meaning)

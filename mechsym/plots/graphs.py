@@ -19,8 +19,9 @@ from mechsym.plots.schematic import coordinates_of
 from mechsym.plots.thinning import envelope
 from mechsym.plots.track import Track, ranges
 from mechsym.solve.sought import output_names
+lazy from mechsym.validate.energy import mechanical_energy
 
-Style = dict[str, Any]
+type Style = dict[str, Any]
 
 _MOST_MARKED = 150
 _ENERGIES = ("kinetic energy", "potential energy", "energy")
@@ -103,8 +104,6 @@ def energy(track: Track, quantities: Sequence[Plotted], place: Any, style: Style
 
 
 def _energies(setup: Setup) -> list[Plotted]:
-    from mechsym.validate.energy import mechanical_energy
-
     outputs = output_names(setup)
     if named := [Plotted.named(setup, outputs[words].name) for words in _ENERGIES if words in outputs]:
         return named

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from sympy import Symbol
+lazy from matplotlib import pyplot
 
 from mechsym.errors import MechsymError
 from mechsym.notation.dimension import DURATION
@@ -45,8 +46,6 @@ def report_figure(judgement: Judgement, title: str, where: Figure | Sequence[Axe
 
 def _panels(figure: Figure | None, count: int, title: str) -> Any:
     if figure is None:
-        from matplotlib import pyplot
-
         figure = pyplot.figure()
     figure.set_size_inches(7.5, 1.5 + 2 * count)
     figure.set_layout_engine("constrained")

@@ -6,6 +6,7 @@ from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, FigureBase
+lazy from matplotlib import pyplot
 
 from mechsym.errors import MechsymError
 from mechsym.files import replacing
@@ -31,8 +32,6 @@ def axes_on(place: Any, in_space: bool = False) -> Any:
     if isinstance(place, Axes):
         return place
     if place is None:
-        from matplotlib import pyplot
-
         place = pyplot.figure(layout="constrained")
     if not isinstance(place, FigureBase):
         raise MechsymError(f"ax is one matplotlib Axes, or a Figure; not {place!r:.80}.")

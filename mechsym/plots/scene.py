@@ -3,8 +3,6 @@
 A scene in three dimensions is projected, so that one kind of artist serves both.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -20,7 +18,7 @@ from sympy import Symbol
 from mechsym.model.scene import Scene, Surface, Vector
 from mechsym.plots import outlines
 
-Values = Mapping[Symbol, Any]
+type Values = Mapping[Symbol, Any]
 """A number for each symbol in the scene's formulas; arrays give many states at once."""
 
 INK, BODY, GROUND, FORCE = "#222222", "#c6dbef", "#e8e8e8", "#b2182b"

@@ -50,7 +50,7 @@ class Stage:
         setup.require("A picture", *self.formulas, *(used - varying))
 
     @staticmethod
-    def for_track(track: Track) -> "Stage":
+    def for_track(track: Track) -> Stage:
         setup = track.setup
         if setup.model.scene:
             return Stage(setup, scene=_hung(track, setup.model.scene))

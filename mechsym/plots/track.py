@@ -1,7 +1,5 @@
 """A motion as something to draw, whether it is a closed form or a run."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 

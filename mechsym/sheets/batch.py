@@ -1,7 +1,5 @@
 """One setup with many sets of values. A formula is worked out for all of them when the first needs it."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace

@@ -27,7 +27,7 @@ from mechsym.sheets.working import amount
 from mechsym.solve.evaluate import vectorised
 from mechsym.solve.sought import sought, spelling
 
-Check = Callable[[Instance], Text]
+type Check = Callable[[Instance], Text]
 
 _AGREEMENT = 1e-6
 _DIGITS = 5

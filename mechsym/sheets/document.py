@@ -1,7 +1,5 @@
 """The document tree. Text in it is plain text; only `Math` holds markup, and only we write that."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -35,7 +33,7 @@ class Strong:
     text: str
 
 
-Text = tuple[str | Math | Strong, ...]
+type Text = tuple[str | Math | Strong, ...]
 
 
 @dataclass(frozen=True)
@@ -95,7 +93,7 @@ class Solution:
     blocks: tuple[Block, ...]
 
 
-Block = Paragraph | Display | Figures | Listing | Space | Solution
+type Block = Paragraph | Display | Figures | Listing | Space | Solution
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,7 @@ class Sheet:
             return Exercise(problem.title, opening(problem, form), tuple(items))
 
         for number, forms in enumerate(self.forms, 1):
-            exercises = tuple(map(exercise, self.problems, forms))
+            exercises = tuple(map(exercise, self.problems, forms, strict=True))
             yield Section(heading, f"Form {number}" if self.numbered else "", exercises)
 
 

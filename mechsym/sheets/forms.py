@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import chain, islice
+from itertools import islice
 from string import ascii_lowercase
 
 from mechsym.errors import MechsymError
@@ -46,7 +46,9 @@ class Derived:
             raise MechsymError(
                 f"{self._name} has {len(problem.parts)} parts; the limit is {len(ascii_lowercase)}."
             )
-        self.posed = list(map(self._posed, ascii_lowercase, problem.parts)) or usual_parts(setup)
+        self.posed = list(map(self._posed, ascii_lowercase, problem.parts, strict=False)) or usual_parts(
+            setup
+        )
         self.spans = spans(setup, problem.ranges)
         self.set_up, self.free_bodies = pictures.diagrams(setup, problem.until)
         self._checkers = [Checker(posed, problem.until) for posed in self.posed]
@@ -88,7 +90,10 @@ class Derived:
         ]
         statement = wording.statement(self.problem, whole.setup, self._taken, self._unsaid)
         return Form(
-            whole.setup, tuple(statement), tuple(instances), tuple(map(self._set, ascii_lowercase, tasks))
+            whole.setup,
+            tuple(statement),
+            tuple(instances),
+            tuple(map(self._set, ascii_lowercase, tasks, strict=False)),
         )
 
     def _set(self, letter: str, task: Task) -> Set:
@@ -104,7 +109,7 @@ class Derived:
         misses: list[OutOfRegime] = []
         source = draws(self.setup, self.spans, seed)
         lots = iter(lambda: list(islice(source, 2 * count + 20)), [])
-        for attempt in chain.from_iterable(map(self._attempts, lots)):
+        for attempt in (*self._attempts(lot) for lot in lots):
             try:
                 forms.append(attempt(f"{seed} {len(forms)}"))
                 misses.clear()

@@ -14,7 +14,7 @@ from mechsym.sheets.formulas import run_on
 from mechsym.sheets.instances import Instance
 from mechsym.sheets.wrong_step import wrong_step
 
-Blocks = tuple[Block, ...]
+type Blocks = tuple[Block, ...]
 
 
 @dataclass(frozen=True)

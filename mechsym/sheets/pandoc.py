@@ -32,8 +32,8 @@ from mechsym.sheets.document import (
     Text,
 )
 
-Node = dict[str, Any]
-INSTALL = 'pip install "pypandoc_binary>=1.15" "typst>=0.13"'
+type Node = dict[str, Any]
+INSTALL = 'pip install "pypandoc_binary>=1.17" "typst>=0.15"'
 _NO_ATTRIBUTES: list[Any] = ["", [], []]
 
 

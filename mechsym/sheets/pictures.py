@@ -22,6 +22,8 @@ from mechsym.solve.course import course
 from mechsym.solve.quantities import MOMENTS
 from mechsym.solve.sought import sought, spelling
 from mechsym.solve.span import worth_showing
+lazy from mechsym.plots import curves
+lazy from mechsym.plots import diagrams as drawing
 
 _MOST_BODIES = 4
 _POINTS = 600
@@ -47,19 +49,17 @@ def diagrams(setup: Setup, until: Any) -> tuple[Figure | None, tuple[Figure, ...
 
 
 def _draw_diagram(setup: Setup, until: Any, body: str | None, canvas: Any) -> None:
-    from mechsym.plots import diagrams
-
     # A parameter with no value needs one that looks like nothing special, as a length or as an angle.
-    absent = setup.missing() + setup.missing(*diagrams.symbols_drawn(setup))
+    absent = setup.missing() + setup.missing(*drawing.symbols_drawn(setup))
     setup = setup.with_values(
         {name: sympy.Rational(6 - 5 * name.name.startswith("mu"), 10) for name in absent}
     )
     ax = canvas.add_axes((0.02, 0.02, 0.96, 0.96))
     motion = _illustrative_run(setup, until)
     if body is None:
-        diagrams.set_up(ax, setup, motion)
+        drawing.set_up(ax, setup, motion)
     else:
-        diagrams.free_body(ax, setup, motion, body)
+        drawing.free_body(ax, setup, motion, body)
 
 
 def _illustrative_run(setup: Setup, until: Any) -> Run:
@@ -86,8 +86,6 @@ class Graph:
         return Figure("The graph", partial(self._draw, setup), width=9, height=5)
 
     def _axes(self, canvas: Any) -> Any:
-        from mechsym.plots import curves
-
         ax = canvas.add_axes((0.18, 0.23, 0.77, 0.68))
         labels = (
             curves.axis_label(q.label, si_unit(q.dimension) * self._has_units)

@@ -1,7 +1,5 @@
 """A part with its derivation, made once for all forms."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -56,7 +54,9 @@ class Posed(Memoised):
         """The result as a book prints it."""
         label, form = self.result.label, self.result.form
         return (
-            tuple(map(equation, label, form)) if isinstance(form, sympy.Tuple) else (equation(label, form),)
+            tuple(map(equation, label, form, strict=True))
+            if isinstance(form, sympy.Tuple)
+            else (equation(label, form),)
         )
 
     @cached_property

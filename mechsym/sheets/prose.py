@@ -19,7 +19,7 @@ from mechsym.sheets.document import Amount, Block, Math, slot
 from mechsym.sheets.formulas import sentence, tex, with_slots
 from mechsym.sheets.quantities import as_given, in_unit
 
-Words = tuple[str | Math | Basic, ...]
+type Words = tuple[str | Math | Basic, ...]
 
 _JOINTS = re.compile(r"([<>=!]=|[<>=≤≥≠≈]|\band\b|\bor\b)")
 _JOINT_TEX = {

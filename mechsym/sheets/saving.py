@@ -9,6 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+lazy import matplotlib.figure
+
 from mechsym.errors import MechsymError
 from mechsym.files import replacing
 from mechsym.sheets import pdf
@@ -73,7 +75,7 @@ def _figure_folder(stem: str) -> str:
     return f"{safe}-figures" if safe == stem else f"{safe}-{zlib.crc32(ascii(stem).encode()):x}-figures"
 
 
-def _typeset(document: Document, suffix: str, pictures: "_Pictures") -> bytes:
+def _typeset(document: Document, suffix: str, pictures: _Pictures) -> bytes:
     if suffix == ".html":
         return html(document, pictures.of(document, "svg"), pictures.folder)
     if suffix == ".docx":
@@ -83,7 +85,7 @@ def _typeset(document: Document, suffix: str, pictures: "_Pictures") -> bytes:
             return pdf.through_tex(
                 command, latex_source(document, pictures.of(document, "pdf")), pictures.folder
             )
-        except (BeyondTex, pdf.IncompleteTex):
+        except BeyondTex, pdf.IncompleteTex:
             if not pdf.has_typst():
                 raise
     return pdf.through_typst(document, pictures.of(document, "svg"), pictures.folder)
@@ -103,8 +105,6 @@ class _Pictures:
 
     def _draw(self, figures: Iterable[Figure], kind: str) -> None:
         for figure in figures:
-            import matplotlib.figure
-
             name = self._files[figure, kind] = f"figure-{len(self._files) + 1}.{kind}"
             with matplotlib.rc_context(_FIGURE_STYLE):
                 canvas = matplotlib.figure.Figure((figure.width / _CM_PER_INCH, figure.height / _CM_PER_INCH))

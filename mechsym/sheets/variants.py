@@ -15,8 +15,8 @@ from mechsym.model.setup import Setup
 from mechsym.notation import parse
 from mechsym.sheets.quantities import unit_size
 
-Draw = dict[Symbol, Expr]
-Spans = dict[Symbol, tuple[Rational, Rational]]
+type Draw = dict[Symbol, Expr]
+type Spans = dict[Symbol, tuple[Rational, Rational]]
 
 _FEWEST = (5, 10, 25, 100, 400)
 """How many values each range offers. A finer grid is used only once the rounder one has run out."""

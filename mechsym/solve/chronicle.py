@@ -1,7 +1,5 @@
 """The stages of a motion written out in the parameters, with a name for each joint: t_1, x_1, t_2, ..."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -22,7 +20,7 @@ MOST_WRITTEN = 40
 _LONGEST_JOINT = 500
 """A joint that would be longer than this, with all its names written out, stands as a number."""
 
-Names = Mapping[Basic, Expr]
+type Names = Mapping[Basic, Expr]
 
 
 @dataclass(frozen=True)

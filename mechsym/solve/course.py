@@ -1,7 +1,5 @@
 """The closed form of a setup in all its regimes, smooth or in phases, and the questions put to it."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace

@@ -5,9 +5,8 @@ import math
 import threading
 import time
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
-Value = TypeVar("Value")
 _POLL_SECONDS = 0.05
 _REPEAT_SECONDS = 0.2
 _THIS_THREAD = threading.local()
@@ -41,7 +40,7 @@ class _Watch:
             time.sleep(_REPEAT_SECONDS * is_late)
 
 
-def within(seconds: float, function: Callable[..., Value], *arguments: Any) -> Value:
+def within[Value](seconds: float, function: Callable[..., Value], *arguments: Any) -> Value:
     """Call `function`, and raise OutOfTime in it once it has computed for `seconds`.
 
     This stops Python code only. What may be stuck in one huge number belongs in `worker.attempt`.

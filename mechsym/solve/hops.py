@@ -1,7 +1,5 @@
 """Bounces that each repeat the last on a smaller scale, summed as a geometric series into one phase."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 

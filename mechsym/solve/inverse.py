@@ -9,6 +9,7 @@ from itertools import pairwise
 import numpy as np
 import sympy
 from sympy import Expr, S, Symbol
+lazy from scipy.optimize import brentq, minimize_scalar
 
 from mechsym.errors import MechsymError
 from mechsym.model.result import Result, inline
@@ -32,7 +33,7 @@ SECONDS_FOR_NUMBERS = 20.0
 _FACTORS = 2.0 ** np.array([0, 0.5, 1, 2, 3, 5, 8, 12, 20])
 _ANGLES = np.radians([1, *range(10, 90, 10), 89])
 
-Response = Callable[[float], float]
+type Response = Callable[[float], float]
 
 
 def solved_for(setup: Setup, result: Result, unknown: Symbol, target: Expr, again: Again | None) -> Found:
@@ -161,7 +162,7 @@ def _by_algebra(
 
     try:
         found = [] if result.formula.has(sympy.Float) else within(SECONDS_FOR_ALGEBRA, search)
-    except (Unsolved, OutOfTime):
+    except Unsolved, OutOfTime:
         return None
     return combined(found, setup) if found else None
 
@@ -225,8 +226,6 @@ def _in_time(search: Callable[..., float | None], *arguments: object) -> float |
 
 
 def _root(function: Response, trials: list[float], present: float) -> float | None:
-    from scipy.optimize import brentq
-
     function = cache(function)
     for low, high in sorted(
         pairwise(trials), key=lambda pair: abs(math.log(abs(sum(pair) / (2 * present or 1))))
@@ -253,8 +252,6 @@ def _up_to_edge(function: Response, inside: float, outside: float) -> tuple[floa
 
 
 def _peak(function: Response, trials: list[float]) -> float | None:
-    from scipy.optimize import brentq, minimize_scalar
-
     heights = np.nan_to_num([function(x) for x in trials], nan=-np.inf)
     index = int(heights.argmax())
     if index in (0, len(trials) - 1) or not heights[index] > max(heights[index - 1], heights[index + 1]):

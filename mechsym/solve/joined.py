@@ -1,7 +1,5 @@
 """Motion in phases, joined at its events: drag up and down, dry friction, bounces, a change of slope."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

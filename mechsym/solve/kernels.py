@@ -8,10 +8,11 @@ from typing import Any
 import mpmath
 import numpy as np
 import sympy
+lazy from scipy import special
 
 from mechsym.notation.special.precise import Number, real_part
 
-Bounded = tuple[Any, Any]
+type Bounded = tuple[Any, Any]
 
 EPSILON = float(np.finfo(float).eps)
 UNDERFLOW = float(np.finfo(float).tiny)
@@ -118,8 +119,6 @@ def kernel_for(head: Any) -> Callable[..., Bounded] | None:
 
 
 def _scipy_functions() -> dict[Any, Callable[..., Any]]:
-    from scipy import special
-
     def lambert(x: Any, branch: float = 0) -> Any:
         found = special.lambertw(x, int(branch))
         # Near the branch point SciPy's value is wrong from the fifth digit.

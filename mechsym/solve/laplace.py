@@ -13,9 +13,9 @@ from sympy.polys.rings import PolyElement, ring
 from mechsym.solve.tidy import hide_functions
 from mechsym.solve.waves import Wave, Waves
 
-Polynomial = tuple[Expr, ...]
+type Polynomial = tuple[Expr, ...]
 """Coefficients from the constant term up."""
-Fractions = dict[Polynomial, dict[tuple[Symbol, int], Polynomial]]
+type Fractions = dict[Polynomial, dict[tuple[Symbol, int], Polynomial]]
 """For each factor q of the denominator, and each variable and power k, the numerator over qᵏ."""
 
 

@@ -1,7 +1,5 @@
 """Choices made by the values at hand, each written down as the condition under which it stays right."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import combinations

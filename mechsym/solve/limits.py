@@ -139,7 +139,7 @@ def _worked(find: Callable[[Expr], Expr], form: Expr, ledger: Ledger, gap: Dummy
         found = within(
             SECONDS, find, form if form.has(Root, sympy.LambertW) else form.xreplace(signed)
         ).xreplace(back)
-    except (OutOfTime, Unsolved, NotImplementedError, ValueError, TypeError, sympy.PoleError):
+    except OutOfTime, Unsolved, NotImplementedError, ValueError, TypeError, sympy.PoleError:
         return None
     if found.has(sympy.Limit, sympy.nan, sympy.zoo, sympy.I):
         return None

@@ -103,7 +103,7 @@ def _without_closed_form(setup: Setup, when: Boolean, expr: Expr, label: Expr) -
     motion = run_until(setup, when)
     try:
         found = within(_SECONDS_FOR_ALGEBRA, by_conservation, setup, expr, label, when, motion)
-    except (OutOfTime, TooCoupled):
+    except OutOfTime, TooCoupled:
         found = None
     return found or by_stepper(setup, label, partial(simulated, setup, expr, when), "until ", when)
 

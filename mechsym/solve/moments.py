@@ -1,7 +1,5 @@
 """One stretch of smooth motion, and the moment in it at which something first happens."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property

@@ -1,7 +1,5 @@
 """What a solving rule takes and what it gives."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -65,5 +63,5 @@ class Motion:
     """The time at which the formulas stop holding: a collision, burn-out or blow-up."""
 
 
-Rule = Callable[[Block], Iterable[Motion]]
+type Rule = Callable[[Block], Iterable[Motion]]
 """Gives nothing if the block is not of its family, else every regime that the values leave possible."""

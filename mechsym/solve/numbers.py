@@ -1,7 +1,5 @@
 """Values, signs and conditions at one set of exact parameter values."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 
 import mpmath

@@ -1,11 +1,8 @@
 """One kind of phase, solved from a general start: its motion, how long it lasts and the state it ends in."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from sympy import Expr, S, Symbol
 from sympy.logic.boolalg import Boolean
@@ -27,9 +24,7 @@ from mechsym.solve.moments import Moment, Stretch, fixed_by, in_state
 from mechsym.solve.motion import Motion
 from mechsym.solve.numbers import Numbers
 from mechsym.solve.working import Unsolved, at_start
-
-if TYPE_CHECKING:
-    from mechsym.solve.hops import Hops
+lazy from mechsym.solve.hops import Hops
 
 _HIGHEST_ONSET = 4
 
@@ -79,7 +74,7 @@ def solved_pattern(
     try:
         note_why_it_begins(phase, {**start, TIME: begins}, ledger)
         guard, crossing = _first_guard(phase, stretch, ledger)
-    except (Unsolved, BeyondSearch):
+    except Unsolved, BeyondSearch:
         raise NoClosedForm(
             f"The formulas do not tell when the phase ({phase.description}) ends. Use .simulate(until)."
         ) from None

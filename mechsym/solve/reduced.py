@@ -1,7 +1,5 @@
 """A motion brought down to one coordinate by its conservation laws, and the period that follows."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 import sympy
@@ -31,10 +30,9 @@ _DRAWS = 2000
 _FEWEST_DRAWS = 40
 _LONGEST_SAMPLED = 200
 _ELEMENTARY = (sympy.sin, sympy.cos, sympy.tan, sympy.exp, sympy.log, sympy.Abs, *INVERSES)
-Outcome = TypeVar("Outcome")
 
 
-def in_each_regime(
+def in_each_regime[Outcome](
     setup: Setup, conditions: Iterable[Boolean], work: Callable[[Setup], tuple[Outcome, Ledger]]
 ) -> Iterator[Outcome]:
     """Do the work at sample values, then at values that break the conditions it wrote down, and so on."""

@@ -22,9 +22,9 @@ from mechsym.solve.numbers import Numbers
 from mechsym.solve.tidy import shorten
 from mechsym.solve.working import needed_definitions
 
-Found = tuple[Setup, Result]
+type Found = tuple[Setup, Result]
 """A result, with the setup that knows its labels."""
-Again = Callable[[Setup], Found]
+type Again = Callable[[Setup], Found]
 
 
 def dimension_in(result: Result, setup: Setup) -> Dimension | None:

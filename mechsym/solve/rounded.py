@@ -4,8 +4,6 @@ A bound of nan means "not known": that covers overflow, a formula that is not re
 that NumPy and SciPy lack.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Mapping
 from functools import cache, partial, reduce
@@ -39,7 +37,7 @@ class Pass(dict[Any, Any]):
         return result
 
 
-Operation = Callable[[Pass], Any]
+type Operation = Callable[[Pass], Any]
 
 
 class Planner:

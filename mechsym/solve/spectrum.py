@@ -1,7 +1,6 @@
 """A factor of a characteristic polynomial, split into named real roots and pairs of roots."""
 
 from collections.abc import Iterator
-from typing import TypeAlias
 
 import mpmath
 import sympy
@@ -17,7 +16,7 @@ from mechsym.solve.tidy import shorten
 from mechsym.solve.working import Unsolved, Working
 
 _BITS = 140
-Part: TypeAlias = Oscillation | Expr
+type Part = Oscillation | Expr
 """A pair of roots, or one real root."""
 
 

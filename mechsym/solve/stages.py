@@ -1,7 +1,5 @@
 """Motion in phases, followed one stage at a time. Each kind of phase is solved once, from a general start."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property

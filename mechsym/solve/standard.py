@@ -16,7 +16,7 @@ from mechsym.solve.rules.resting import steady_variables
 from mechsym.solve.tidy import coefficients, collected, shorten
 from mechsym.solve.working import Working, equations, rule
 
-Formulas = dict[Symbol, Expr]
+type Formulas = dict[Symbol, Expr]
 
 
 @rule
@@ -85,7 +85,9 @@ def _by_inverting_numbers(setup: Setup) -> list[Expr]:
             "solved only for a constant mass matrix with values. Use .simulate(until) instead."
         )
     inverse = exact.to_field().inv().to_Matrix()
-    return [sympy.Add(*map(sympy.Mul, inverse.row(i), right)) for i in range(len(setup.model.speeds))]
+    return [
+        sympy.Add(*map(sympy.Mul, inverse.row(i), right, strict=True)) for i in range(len(setup.model.speeds))
+    ]
 
 
 def _needs_solving(model: Model) -> bool:

@@ -30,7 +30,7 @@ _MOST_RETURNS = 24
 _STEPPING = replace(BY_DEFAULT, most_steps=MOST_STEPS)
 _COARSER = replace(_STEPPING, tol=30 * TOLERANCE)
 
-Reading = Callable[[Stepping], tuple[float, float]]
+type Reading = Callable[[Stepping], tuple[float, float]]
 """Gives a value, and the size against which its error is judged."""
 
 

@@ -25,6 +25,7 @@ from mechsym.solve.samples import sample
 from mechsym.solve.standard import explicit_rates
 from mechsym.solve.tidy import like_terms, rate_of
 from mechsym.solve.working import Unsolved, Working, needed_definitions, varying_definitions
+lazy from mechsym.numeric.leg import advance
 
 SUBSTITUTION_TOLERANCE = 1e-9
 STEPPER_TOLERANCE = 1e-7
@@ -173,8 +174,6 @@ def _against_stepper(states: np.ndarray, times: np.ndarray, size: np.ndarray, se
 
 
 def _stepped(start: np.ndarray, times: np.ndarray, setup: Setup) -> np.ndarray:
-    from mechsym.numeric.leg import advance
-
     states = [start]
     for begin, end in pairwise(times):
         states.append(advance(setup.model, setup.floats, begin, states[-1], end).states[-1])

@@ -1,7 +1,5 @@
 """Sums of tⁿ e^(at) cos(bt + φ) and the like: the forces that linear equations answer in kind."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from math import comb, factorial, perm
 from typing import NamedTuple
@@ -34,8 +32,8 @@ class Wave(NamedTuple):
         return TIME**self.power * sympy.exp(self.rate * TIME) * turning(self.angle)
 
 
-Waves = dict[Wave, Expr]
-Complex = tuple[Expr, Expr]
+type Waves = dict[Wave, Expr]
+type Complex = tuple[Expr, Expr]
 
 
 def waves(expr: Expr) -> Waves | None:

@@ -9,6 +9,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+lazy from sympy.polys.polyerrors import BasePolynomialError
+
 _STARTUP_SECONDS = 30
 _turn = threading.Lock()
 _idle: list[subprocess.Popen[bytes]] = []
@@ -69,8 +71,6 @@ def _serve() -> None:
     requests, replies = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
     sys.path[:] = pickle.load(requests)
-    from sympy.polys.polyerrors import BasePolynomialError
-
     result = None
     while True:
         replies.write(pickle.dumps(result))
@@ -78,7 +78,7 @@ def _serve() -> None:
         function, arguments, options = pickle.load(requests)
         try:
             result = function(*arguments, **options)
-        except (NotImplementedError, ValueError, TypeError, ArithmeticError, BasePolynomialError):
+        except NotImplementedError, ValueError, TypeError, ArithmeticError, BasePolynomialError:
             result = None
 
 

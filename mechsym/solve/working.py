@@ -4,12 +4,9 @@ A rule is written as if every sign were known. Where the values leave one open, 
 for each possibility, and so gets every regime.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import wraps
-from typing import TypeVar
 
 import sympy
 from sympy import Add, Basic, Expr, Mul, S, Symbol
@@ -24,11 +21,11 @@ from mechsym.notation.symbols import TIME, equation, fresh
 from mechsym.solve.motion import Block, Motion, Rule
 from mechsym.solve.samples import settled_sign, signs_met
 from mechsym.solve.tidy import factored, shorten, size
+lazy from mechsym.solve.engine import solve_block  # The engine's rules are built on this module.
 
 MOST_REGIMES = 36
 _LONG = 14
-Option = TypeVar("Option")
-Signs = frozenset[int]
+type Signs = frozenset[int]
 
 _SIGNS = {"<": {-1}, "==": {0}, ">": {1}, "!=": {-1, 1}, "<=": {-1, 0}, ">=": {0, 1}}
 _RELATIONS = {frozenset(signs): relation for relation, signs in _SIGNS.items()}
@@ -87,7 +84,7 @@ class Working:
         self._chosen: tuple[int, ...] = ()
         self._taken = {*block.taken, *block.setup.symbols, *block.rates, *dict(block.definitions)}
 
-    def choose(self, options: Sequence[Option]) -> Option:
+    def choose[Option](self, options: Sequence[Option]) -> Option:
         """One of the options now; the others on later runs."""
         if not options:
             raise Unsolved
@@ -260,8 +257,6 @@ class Working:
 
         If the variables or the clock are not `physical`, the facts and the regime's name are left behind.
         """
-        from mechsym.solve.engine import solve_block  # The engine's rules are built on this module.
-
         values = {**self.block.start, **(start or {})}
         block = replace(
             self.block,

@@ -151,7 +151,7 @@ def from_closed_form(accuracy: Accuracy, stated: bool) -> Accuracy:
 
     try:
         exact = within(_SECONDS_FOR_A_FORMULA, evaluated)
-    except (MechsymError, OutOfTime):
+    except MechsymError, OutOfTime:
         return accuracy
     # The integration is the formulas' check, at the very times that matter.
     rows = [model.state.index(name) for name in accuracy.judged]

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import sympy
 from sympy import Symbol
+lazy from scipy.optimize import least_squares
 
 from mechsym.errors import MechsymError
 from mechsym.model.setup import Setup
@@ -120,8 +121,6 @@ class _Shooting:
         return self.data - motion.at(self.record.t[self.rows]).T[self.seen]
 
     def solve(self) -> Estimation:
-        from scipy.optimize import least_squares
-
         log = self.rough.log
         least = (log.noise.mean(axis=1) * (not log.is_scattered) + 1e-11 * log.scale)[self.seen, None]
         noise, steps = log.scale[self.seen, None], np.zeros(len(self.first))

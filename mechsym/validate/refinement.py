@@ -88,7 +88,7 @@ def logs_of_step(
 def _checked(result: Any, names: Sequence[str]) -> np.ndarray:
     try:
         state = np.array(() if result is None else result, dtype=float).ravel()
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         state = np.zeros(0)
     if len(state) != len(names):
         raise MechsymError(

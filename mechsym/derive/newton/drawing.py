@@ -13,7 +13,7 @@ from mechsym.derive.newton.parts import Body
 from mechsym.derive.newton.vectors import E_Z, Vec, combine
 from mechsym.model import scene
 
-Flat = Callable[[Vec], scene.Vector]
+type Flat = Callable[[Vec], scene.Vector]
 _DRAWN_AS: dict[str, Any] = {"ring": "disc", "cylinder": "disc", "shell": "sphere"}
 
 

@@ -18,7 +18,7 @@ from mechsym.notation.names import is_word
 from mechsym.notation.symbols import dot, symbol
 from mechsym.notation.units import quantity
 
-Named = Mapping[str, Value]
+type Named = Mapping[str, Value]
 _NOT_FORMULAS = ("name", "shape", "route")
 
 

@@ -1,7 +1,5 @@
 """Newton's and Euler's laws for one body, and the support forces that they leave over."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar
 
 import sympy
 from sympy import Expr
@@ -19,7 +19,7 @@ class Bivector:
     dual: Vec
 
 
-Value: TypeAlias = Expr | Vec | Bivector
+type Value = Expr | Vec | Bivector
 
 _BASIS: dict[str, Value] = {
     "e_x": E_X,

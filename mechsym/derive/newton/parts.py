@@ -1,7 +1,5 @@
 """The plain data of a free-body argument: bodies, what holds them, and what acts on them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -13,7 +11,7 @@ from mechsym.model.model import Wall
 from mechsym.model.steps import Step
 from mechsym.notation.symbols import symbol
 
-Words = tuple[str | Basic, ...]
+type Words = tuple[str | Basic, ...]
 
 
 def called(body: str) -> str:

@@ -1,7 +1,5 @@
 """One table of the vocabulary, which knows its place in the file and refuses what does not belong."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any

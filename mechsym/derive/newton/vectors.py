@@ -1,7 +1,5 @@
 """Vectors of three formulas. A line uses the first component and a plane the first two."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
@@ -68,7 +66,7 @@ class Vec:
         return set().union(*(part.free_symbols for part in self))
 
 
-Axes = tuple[Vec, Vec, Vec]
+type Axes = tuple[Vec, Vec, Vec]
 
 ZERO = Vec()
 E_X, E_Y, E_Z = Vec(x=S.One), Vec(y=S.One), Vec(z=S.One)

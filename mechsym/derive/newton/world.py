@@ -1,7 +1,5 @@
 """What is known while a statement is being read: its space, variables, names and bodies."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any

@@ -4,8 +4,6 @@ SymPy's evalf does not see precision lost inside a function's argument, as in K(
 formula is worked out at rising precision until two rounds agree.
 """
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -15,7 +13,7 @@ import sympy
 from mpmath import mp, mpf
 from sympy import Basic, Expr, Symbol
 
-Number = Any
+type Number = Any
 """An mpmath number, real or complex."""
 
 _ROUNDS = 4
@@ -98,7 +96,7 @@ class Round:
         if node not in self._known:
             try:
                 self._known[node] = self._work_out(node)
-            except (ZeroDivisionError, OverflowError, ValueError):
+            except ZeroDivisionError, OverflowError, ValueError:
                 self._known[node] = mpmath.nan
         return self._known[node]
 

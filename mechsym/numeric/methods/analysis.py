@@ -1,13 +1,11 @@
 """A method's update rule, leading error and stability limit, from running its one definition on symbols."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import sympy
@@ -18,9 +16,7 @@ from sympy.polys.ring_series import rs_mul, rs_trunc
 from mechsym.notation.display import DisplayedList
 from mechsym.notation.symbols import TIME, equation, symbol
 from mechsym.numeric.methods.method import Array, Flow, Number
-
-if TYPE_CHECKING:
-    from mechsym.numeric.methods.method import Method
+lazy from mechsym.numeric.methods.method import Method
 
 STEP = symbol("h")
 _NEGLIGIBLE = 1e-11
@@ -97,7 +93,7 @@ def local_errors(method: Method) -> tuple[Expr, Expr]:
     q_error, v_error = (
         sympy.Add(
             *(
-                _tidy(c) * math.prod(map(sympy.Pow, names, powers))
+                _tidy(c) * math.prod(map(sympy.Pow, names, powers, strict=True))
                 for powers, c in x.items()
                 if abs(c) > _NEGLIGIBLE / math.factorial(powers[0])
             )

@@ -13,7 +13,7 @@ import numpy as np
 
 from mechsym.numeric.methods.method import Array, Flow, Method, Number
 
-Crossings = dict[int, Array]
+type Crossings = dict[int, Array]
 """The change of state over the step, by number of sub-steps."""
 
 

@@ -43,7 +43,7 @@ THIRD_ORDER_ERROR = (
 
 
 def _blend(weights: Sequence[float], slopes: list[Array]) -> Array:
-    return sum(weight * slope for weight, slope in zip(weights, slopes, strict=True) if weight)  # type: ignore[return-value]
+    return sum(weight * slope for weight, slope in zip(weights, slopes, strict=True) if weight)
 
 
 def _slopes(flow: Flow, t: Number, y: Array, h: Number) -> list[Array]:

@@ -10,8 +10,10 @@ from typing import Any
 
 import numpy as np
 
-Array = np.ndarray
-Number = Any
+lazy from mechsym.numeric.methods import analysis
+
+type Array = np.ndarray
+type Number = Any
 
 PASSES = 12
 
@@ -93,6 +95,4 @@ class Method:
 
 
 def _analysis() -> Any:
-    from mechsym.numeric.methods import analysis
-
     return analysis

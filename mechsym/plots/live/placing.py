@@ -10,7 +10,7 @@ from mechsym.numeric.evaluate import evaluator
 from mechsym.plots import schematic
 from mechsym.plots.scene import on_page
 
-Function = Callable[[np.ndarray], np.ndarray]
+type Function = Callable[[np.ndarray], np.ndarray]
 """From a row for each state to a row for each state."""
 
 _ITERATIONS = 40

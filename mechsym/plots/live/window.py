@@ -11,6 +11,7 @@ import numpy as np
 from matplotlib.backend_bases import MouseButton
 from matplotlib.figure import Figure
 from sympy import Expr, Symbol
+lazy from matplotlib import pyplot
 
 from mechsym.errors import MechsymError
 from mechsym.model.problem import Problem
@@ -157,8 +158,6 @@ class Window:
             with self._reporting():
                 self._restart()
         elif key in ("q", "escape"):
-            from matplotlib import pyplot
-
             pyplot.close(self.figure)
 
     def _under(self, event: Any) -> np.ndarray:

@@ -22,8 +22,8 @@ from mechsym.solve.claims.slips import repairs
 from mechsym.solve.claims.trials import Failure, Trial, Untestable
 
 _ROUNDING = 5e-3
-Words = tuple[Any, ...]
-Method = Callable[[Sequence[Point]], Trial]
+type Words = tuple[Any, ...]
+type Method = Callable[[Sequence[Point]], Trial]
 
 
 @dataclass(frozen=True)

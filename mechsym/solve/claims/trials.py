@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import mpmath
 import sympy
 from sympy import Expr, S, Symbol
+lazy import numpy as np
 
 from mechsym.derive.sampling import (
     Point,
@@ -26,6 +27,8 @@ from mechsym.model.model import KINKS
 from mechsym.model.setup import Setup
 from mechsym.notation.symbols import TIME, dot, equation, time_derivative
 from mechsym.solve.claims.reading import Claim
+lazy from mechsym.numeric.kernel import BY_DEFAULT
+lazy from mechsym.numeric.simulate import run
 
 _BRANCHED = (sympy.floor, sympy.ceiling, sympy.Mod, sympy.atan, sympy.atan2, sympy.asin, sympy.acos)
 _SEEDS = 12
@@ -39,7 +42,7 @@ class Failure(NamedTuple):
     point: Point
 
 
-Trial = Callable[[Expr, Expr], Failure | None]
+type Trial = Callable[[Expr, Expr], Failure | None]
 """Takes the two sides in the model's own names."""
 
 
@@ -198,8 +201,6 @@ def _with_numbers(setup: Setup, point: Point) -> Setup:
 
 
 def _opening_phase(setup: Setup) -> str | None:
-    from mechsym.numeric.simulate import run
-
     try:
         return None if setup.model.is_smooth else str(run(setup, 1e-9).pieces[0].phase.description)
     except MechsymError:
@@ -208,11 +209,6 @@ def _opening_phase(setup: Setup) -> str | None:
 
 def _moments(setup: Setup, parameters: Point) -> list[_Moment]:
     """Along a run that is lengthened until much has happened, since nothing says what its time scale is."""
-    import numpy as np
-
-    from mechsym.numeric.kernel import BY_DEFAULT
-    from mechsym.numeric.simulate import run
-
     model, runs, end = setup.model, None, 1e-6
     while end < _LONGEST_RUN and (runs is None or len(runs[1].t) < _STEPS_PER_RUN):
         try:

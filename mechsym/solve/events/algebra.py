@@ -3,8 +3,6 @@
 Each way gives the crossings that could be first, or None if the equation is not of its kind.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import reduce

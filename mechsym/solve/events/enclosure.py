@@ -12,7 +12,7 @@ from mechsym.notation.special import am, cn, dn, eccentric_anomaly, hyperbolic_a
 from mechsym.notation.symbols import TIME
 from mechsym.solve.numbers import Numbers
 
-Interval = Any
+type Interval = Any
 _ANYTHING = iv.mpf(["-inf", "inf"])
 _SLACK = iv.mpf([1 - 1e-14, 1 + 1e-14])
 _WAVES = (sympy.sin, sympy.cos)

@@ -41,7 +41,7 @@ def first_zero(expr: Expr, ledger: Ledger, ends: Expr | None = None) -> Crossing
             found = None
         if not _is_confirmed(found, expr, ledger, until):
             raise Unsolved
-    except (Unsolved, OutOfTime):
+    except Unsolved, OutOfTime:
         ledger.conditions = recorded
         found = _searched(expr, ledger, until)
     return None if found is None or (ends is not None and ledger.is_positive(found.time - ends)) else found

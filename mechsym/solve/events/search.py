@@ -4,8 +4,6 @@ Time is cut into windows on which a Chebyshev series resolves the formula. The s
 each window into monotonic pieces, so the signs at their ends show every root.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from functools import lru_cache

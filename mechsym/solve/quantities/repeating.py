@@ -15,6 +15,7 @@ from mechsym.solve.quantities.stated import fact
 from mechsym.solve.revising import concluded
 from mechsym.solve.stepped import by_stepper, recurrence
 from mechsym.solve.tidy import shorten
+lazy from mechsym.solve.known import period_integral
 
 
 def period(setup: Setup) -> Result:
@@ -22,8 +23,6 @@ def period(setup: Setup) -> Result:
     try:
         found = course(setup).fact(lambda motion: motion.period or motion.facts.get("damped period"))
     except NoClosedForm:
-        from mechsym.solve.known import period_integral
-
         found = period_integral(setup) or _stepped(setup)
     if found is None and (setup.missing() or setup.model.is_smooth):
         regimes = " or ".join(dict.fromkeys(case.motion.regime for case in course(setup).cases))

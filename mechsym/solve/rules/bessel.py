@@ -12,7 +12,7 @@ from mechsym.solve.singular import note_singularities
 from mechsym.solve.tidy import coefficients, collected, factored, like_terms, shorten, size
 from mechsym.solve.working import Unsolved, Working, at_start, rule
 
-Basis = tuple[Expr, Expr, Expr | None]
+type Basis = tuple[Expr, Expr, Expr | None]
 """Two solutions of u'' + I u = 0 and their Wronskian, which is None if they begin as 1 and as t."""
 _RECURRENCES = {sympy.besselj: (-1, 1), sympy.bessely: (-1, 1), sympy.besseli: (1, 1), sympy.besselk: (1, -1)}
 """a and c in Z(ν - 1) = a Z(ν + 1) + c (2ν/z) Z(ν)."""

@@ -12,7 +12,7 @@ from mechsym.solve.tidy import like_terms, shorten
 from mechsym.solve.working import Unsolved, Working, rule
 
 _FEWEST_MASSES = 4
-Mode = tuple[Expr, list[Expr], Expr]
+type Mode = tuple[Expr, list[Expr], Expr]
 """The phase advance from one mass to the next, the shape, and the sum of the shape's squares."""
 
 

@@ -33,7 +33,7 @@ def term_edits(editor: Editor) -> Iterator[Edit]:
     yield from _whole_terms(editor)
 
 
-Rewritten = Callable[[Expr], list[Expr]]
+type Rewritten = Callable[[Expr], list[Expr]]
 
 
 def _places(editor: Editor, node: Basic) -> Iterator[tuple[str, Rewritten]]:

@@ -10,6 +10,8 @@ from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
+lazy from charset_normalizer import from_path
+lazy from python_calamine import CalamineError, CalamineWorkbook
 
 from mechsym.errors import MechsymError
 from mechsym.validate.reading.delimited import from_text
@@ -46,8 +48,6 @@ def _from_file(path: Path) -> Table:
 
 
 def _from_text_file(path: Path) -> Table:
-    from charset_normalizer import from_path
-
     # Digits say little about a code page, so the choice is kept to those that programs write.
     decoded = from_path(path, cp_isolation=["utf_8", "utf_16", "utf_16_le", "cp1252"], threshold=1.0).best()
     text = str(decoded or "").lstrip("\ufeff")
@@ -85,8 +85,6 @@ def _from_numpy(path: Path) -> Table:
 
 
 def _from_workbook(path: Path) -> Table:
-    from python_calamine import CalamineError, CalamineWorkbook
-
     try:
         with CalamineWorkbook.from_path(path) as book:
             grids = {

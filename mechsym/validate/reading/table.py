@@ -22,7 +22,7 @@ _GROUPED = {
     for decimal, group in (".,", ",.")
 }
 
-Row = tuple[int, Sequence[object]]
+type Row = tuple[int, Sequence[object]]
 """A line number and its cells."""
 
 

@@ -1,7 +1,5 @@
 """A log ready for replay: whole states, how far each number can be trusted, and which rows join up."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """A model with numbers, as something that a method can step on arrays."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -21,10 +19,10 @@ from mechsym.numeric.graph import Graph
 from mechsym.numeric.methods import Flow
 from mechsym.solve.evaluate import vectorised
 
-Array = np.ndarray
-March = Callable[[Array, Array, Array, Any], Array]
+type Array = np.ndarray
+type March = Callable[[Array, Array, Array, Any], Array]
 """(t, states, h, how many steps) -> states. The first axis of the states runs over the variables."""
-Distortion = Callable[[March, Any], March]
+type Distortion = Callable[[March, Any], March]
 """A fault of the loop rather than of the force, with the value of its knob."""
 
 

@@ -13,9 +13,9 @@ from mechsym.notation.symbols import TIME
 from mechsym.numeric.methods import METHODS, Flow, Method
 from mechsym.validate.replay.physics import Array
 
-Step = Callable[[Any, Any, Array, Any], Array]
+type Step = Callable[[Any, Any, Array, Any], Array]
 """(flow, t, y, h) -> y."""
-Law = Callable[[Array], Array]
+type Law = Callable[[Array], Array]
 
 _MOST_COUPLED = 9
 """Habits that take the force once for each coordinate are not tried on more."""
@@ -35,7 +35,7 @@ class Scheme:
     carries: bool = False
     """Whether the loop keeps the last acceleration, which then follows the state as further variables."""
 
-    def with_habit(self, habit: str, step: Step) -> "Scheme":
+    def with_habit(self, habit: str, step: Step) -> Scheme:
         return replace(self, step=step, order=1, habits=(*self.habits, habit))
 
 

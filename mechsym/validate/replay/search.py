@@ -13,7 +13,7 @@ from mechsym.validate.replay.physics import Array, Physics
 from mechsym.validate.replay.schemes import EXACT, Scheme, engine_schemes, textbook_schemes
 from mechsym.validate.replay.shadow import Fit, Hypothesis, shadow
 
-Pin = Callable[[Hypothesis], Array | None]
+type Pin = Callable[[Hypothesis], Array | None]
 """The first state that a hypothesis must pass through."""
 
 _MOST_STEPS = 10**7

@@ -1,7 +1,5 @@
 """How nearly a log follows a hypothesis: this physics, stepped by this scheme so many times a row."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -6,6 +6,7 @@ the leeway. The optimality conditions are a banded system.
 """
 
 import numpy as np
+lazy from scipy.linalg.lapack import dgbsv
 
 from mechsym.validate.replay.physics import Array
 
@@ -23,8 +24,6 @@ def smooth(
     The shapes are (links, d, d), (links), (rows, d), (d), and (cases, rows, d) and (cases, links, d) for several
     cases solved together. Each variable is in units of its own noise. None if the system is singular.
     """
-    from scipy.linalg.lapack import dgbsv
-
     rows, size = weights.shape
     reach = 2 * size - 1
     # LAPACK keeps entry (i, j) at [j, 2 reach + i - j]. Each row has its corrections, then its link's multipliers.

@@ -75,7 +75,7 @@ class Start:
         """Step error too small to show in the log may still have added up before a late first row."""
         return bool(self.log.t[0] and fit.reproduces and not self._missed(fit).any())
 
-    def as_logged(self, factors: Array | float) -> "Start":
+    def as_logged(self, factors: Array | float) -> Start:
         """In a log whose variables are these multiples of the true ones."""
         return replace(self, stated=self.stated * factors, arrival=self.arrival * factors)
 

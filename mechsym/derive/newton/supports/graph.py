@@ -79,7 +79,7 @@ def _shorthand(slopes: Sequence[Expr], body: str, world: World, number: str) -> 
     if len(slopes) == 2:
         names = [world.label(f"h_{number}{axis}", body) for axis in "xy"]
         says = "Take one tangent over the x axis, and a second square to it. The slopes along x and y are"
-        return _frame(names), step(says, show=map(equation, names, slopes))
+        return _frame(names), step(says, show=map(equation, names, slopes, strict=True))
     angle = world.label(f"phi_{number}" if number else "phi", body)
     axes = plane_axes(sympy.cos(angle), sympy.sin(angle))
     brief = [

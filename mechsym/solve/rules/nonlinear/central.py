@@ -142,7 +142,7 @@ def cartesian(work: Working) -> Motion | None:
     r, phi = work.variable(("r", "rho")), work.variable(("phi", "theta"))
     r0 = work.name("r_0", _length(work, place))
     suppose(work, relation(r0, ">", 0))
-    rate0 = shorten(Add(*map(Mul, place, velocity)) / r0)
+    rate0 = shorten(Add(*map(Mul, place, velocity, strict=True)) / r0)
     h, across = _plane(work, place, velocity, r0)
     work.say(
         "The force points along the line to a fixed centre, so the motion stays in one plane. Use the distance ",
@@ -198,7 +198,7 @@ def _plane(work: Working, place: list[Expr], velocity: list[Expr], r0: Expr) -> 
         return name_if_long(work, ("h", "ell"), magnitude(work, moments[0])), across
     size = _length(work, moments)
     suppose(work, relation(size, ">", 0))
-    outward = Add(*map(Mul, place, velocity))
+    outward = Add(*map(Mul, place, velocity, strict=True))
     across = [(r0**2 * v - outward * x) / (size * r0) for x, v in zip(place, velocity, strict=True)]
     return name_if_long(work, ("h", "ell"), size), [shorten(work.inline(part)) for part in across]
 
@@ -222,7 +222,7 @@ def _centre(block: Block, pulls: Mapping[Symbol, Expr]) -> dict[Symbol, Expr] | 
     place, velocity = [x - centre[x] for x in pulls], [block.velocities[x] for x in pulls]
     distance = sympy.sqrt(Add(*(part**2 for part in place)))
     outward, sideways = sympy.Dummy(), sympy.Dummy()
-    rate = Add(*map(Mul, place, velocity)) / distance
+    rate = Add(*map(Mul, place, velocity, strict=True)) / distance
     polar_state = {
         _DISTANCE: distance,
         outward: rate,

@@ -22,7 +22,7 @@ from mechsym.solve.rules.nonlinear.common import (
 from mechsym.solve.tidy import like_terms, shorten
 from mechsym.solve.working import Working, rule
 
-Pairs = list[tuple[Symbol, Symbol]]
+type Pairs = list[tuple[Symbol, Symbol]]
 
 
 @rule

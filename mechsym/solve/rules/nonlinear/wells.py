@@ -120,7 +120,7 @@ def _real_roots(work: Working, terms: list[Expr], body: Particle) -> tuple[list[
     if roots:
         work.say(
             "Its real roots" + " besides the start" * work.vanishes(body.v0) + " are",
-            show=map(equation, roots, formulas),
+            show=map(equation, roots, formulas, strict=True),
         )
     for root in roots if count < degree else ():
         terms = _divided(terms, root)
