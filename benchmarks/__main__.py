@@ -34,7 +34,7 @@ def cells(row: Row) -> list[str]:
 
 def report(area: str) -> None:
     print(
-        f"\n### {area.capitalize()}\n\n| Feature | Size | mechsym | Peer | Peer's time | Peer ÷ mechsym | Note |"
+        f"\n## {area.capitalize()}\n\n| Feature | Size | mechsym | Peer | Peer's time | Peer ÷ mechsym | Note |"
     )
     print("|---" * 7 + "|")
     for row in import_module(f"benchmarks.{area}").rows():

@@ -296,8 +296,8 @@ def first_trajectory_rows() -> Iterator[Row]:
 
 
 _MEASURED = """
-import resource, time, numpy, mechsym
-def peak(): return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+import re, time, numpy, mechsym
+def peak(): return int(re.search("VmHWM:(.*)kB", open("/proc/self/status").read())[1]) / 1024
 def spring(k): return mechsym.equations(f"x'' = -{{k}} sin(x)").starting({{"x": 1, "x'": 0}})
 {before}
 start, before = time.perf_counter(), peak()

@@ -30,7 +30,7 @@ def _command(folder: str, name: str, *arguments: str) -> float:
 
 
 def rows() -> Iterator[Row]:
-    for problem in ("projectile", "slope", "pendulum", "orbit"):
+    for problem in ("spaceship", "slide", "projectile", "slope", "pendulum", "orbit"):
         one = _untypeset(1, problem)
         yield Row(
             f"variants of {problem}, typesetting aside", "100", _untypeset(100, problem), "one variant", one
@@ -43,4 +43,8 @@ def rows() -> Iterator[Row]:
         for ending in ("pdf", "html", "docx"):
             for variants in ("1", "10"):
                 seconds = _command(folder, f"sheet.{ending}", "slope", "--key", "--variants", variants)
-                yield Row(f"mechsym worksheet slope --key, .{ending}", f"{variants} variants", seconds)
+                yield Row(
+                    f"mechsym worksheet slope --key, .{ending}",
+                    f"{variants} variant{'s' * (variants != '1')}",
+                    seconds,
+                )
