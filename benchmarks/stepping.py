@@ -312,7 +312,7 @@ def memory_rows() -> Iterator[Row]:
     compiles = "for k in range({}, {}): spring(k).simulate(1, method='rk4', dt=0.1)"
     jobs = [
         ("sweep", "1,000,000 runs", "", million),
-        ("compile", "1,000 models", compiles.format(1, 101), compiles.format(101, 1101)),
+        ("compile", "1,000 models", compiles.format(1, 601), compiles.format(601, 1601)),
     ]
     for feature, size, before, work in jobs if sys.platform == "linux" else ():
         script = _MEASURED.format(before=before, work=work)
