@@ -4,12 +4,14 @@ import numpy as np
 
 from mechsym.model.setup import Setup
 from mechsym.notation.symbols import TIME
+from mechsym.numeric.methods import METHODS
 from mechsym.validate.faults.residue import row_by_row
 from mechsym.validate.finding import Finding, amount
 from mechsym.validate.reading.record import Record
 from mechsym.validate.replay.contacts import Flights, stretches
 from mechsym.validate.replay.log import UNIFORM, Log
 from mechsym.validate.replay.physics import Array
+from mechsym.validate.replay.schemes import plain
 from mechsym.validate.replay.shadow import Fit, Hypothesis
 
 _LONGEST = 4
@@ -18,6 +20,9 @@ _LONGEST = 4
 def jumps(setup: Setup, log: Log, hypothesis: Hypothesis, exact: Hypothesis) -> tuple[Array, Finding | None]:
     """The links that jumps spoil, and what the first jump is. What the exact flow does too is no jump."""
     flagged, findings = np.zeros(len(log.t), dtype=bool), []
+    if log.stride > 1:
+        # A thinned log's steps are too small for their error to look like a jump, and too many to replay.
+        hypothesis = Hypothesis(hypothesis.physics, plain(METHODS["rk4"]), 1)
     for piece in log.pieces():
         fit = row_by_row(piece, hypothesis)
         marks = _outliers(fit)

@@ -17,11 +17,13 @@ from mechsym.validate.reading.table import (
     is_comment,
     listed,
     number,
+    refuse_size,
     trimmed,
 )
 
 _SPACED_CELL = re.compile(r'"([^"]*)"|(\S+(?: [(\[][^)\]]*[)\]])?)')
-_CHUNK = 20_000
+_CHUNK = 2**18
+"""Characters."""
 
 
 class Dialect(NamedTuple):
@@ -31,17 +33,35 @@ class Dialect(NamedTuple):
 
 
 def from_text(text: str) -> Table:
-    lines = text.splitlines()
+    stretches = _stretches(text)
+    _, sample = next(stretches, (0, []))
     try:
-        dialect = _dialect(lines[:SAMPLE_ROWS])
-        head = _parsed(lines[:SAMPLE_ROWS], dialect)
-        pieces = [_chunk(lines, at, dialect, head) for at in range(SAMPLE_ROWS, len(lines), _CHUNK)]
+        dialect = _dialect(sample)
+        head = _parsed(sample, dialect)
+        pieces = [_chunk(stretch, at, dialect, head) for at, stretch in stretches]
     except csv.Error as error:
         raise MechsymError(f"This is not a table of numbers: {error}.") from error
     table = _joined(head, pieces)
     if not text.endswith(("\n", "\r")) and _cut_short(table.blank):
         table.blank[-1] = True
     return table
+
+
+def _stretches(text: str) -> Iterator[tuple[int, list[str]]]:
+    """A sample of lines, then the rest in stretches, each with the number of lines before it.
+
+    Splitting a long text all at once takes half as long as parsing its numbers.
+    """
+    start, before = 0, 0
+    lines: list[str] = []
+    while start < len(text) or lines:
+        end = text.find("\n", start + _CHUNK) + 1 or len(text)
+        lines, start = lines + text[start:end].splitlines(), end
+        if before or len(lines) >= SAMPLE_ROWS or start == len(text):
+            count = len(lines) if before else SAMPLE_ROWS
+            refuse_size(before)
+            yield before, lines[:count]
+            before, lines = before + count, lines[count:]
 
 
 def _rows(lines: Sequence[str], dialect: Dialect, first: int = 1) -> Iterator[Row]:
@@ -100,10 +120,9 @@ def _numbers(lines: Sequence[str], dialect: Dialect) -> list[str]:
     return found
 
 
-def _chunk(lines: Sequence[str], at: int, dialect: Dialect, head: Table) -> Table:
+def _chunk(stretch: Sequence[str], at: int, dialect: Dialect, head: Table) -> Table:
     """NumPy reads a clean stretch of a long file; only an untidy stretch is read cell by cell."""
-    stretch, width = lines[at : at + _CHUNK], head.values.shape[1]
-    places = np.arange(at + 1, at + 1 + len(stretch))
+    width, places = head.values.shape[1], np.arange(at + 1, at + 1 + len(stretch))
     clean = (
         stretch if dialect.decimal == "." else [line.replace(".", "?").replace(",", ".") for line in stretch]
     )

@@ -33,7 +33,9 @@ def resolution(column: np.ndarray) -> np.ndarray:
     finest = decades.min() / 10.0**digits
     steps = (10.0**-places for places in range(30) if 10.0**-places > 2 * finest)
     fixed = next((step for step in steps if _on_grid(values, step)), finest)
-    return np.maximum(_decade(column) / 10.0**digits, fixed)
+    found, large = np.full(len(column), fixed), np.abs(column) > 9 * fixed * 10.0**digits
+    found[large] = _decade(column[large]) / 10.0**digits
+    return found
 
 
 def is_float32(column: np.ndarray) -> bool:
@@ -60,12 +62,13 @@ def even_times(times: np.ndarray, rounding: np.ndarray) -> np.ndarray | None:
     gaps = np.diff(times)
     every_row, usual = np.arange(len(times), dtype=float), np.median(gaps)
     counts = [every_row]
-    odd = np.abs(gaps / (usual or 1) - np.round(gaps / (usual or 1))) > 1e-6
+    strides = np.round(gaps / (usual or 1))
+    odd = np.abs(gaps / (usual or 1) - strides) > 1e-6
     if 0 < odd.sum() <= 2 < len(gaps) / 5 and np.abs(gaps[odd] - usual).min() > usual / 20:
         # A last short step, or a row at an event: these times are exact as they stand.
         return None
-    if usual > 2 * rounding.max():
-        counts.append(np.concatenate([[0], np.cumsum(np.round(gaps / usual))]))
+    if usual > 2 * rounding.max() and (strides != 1).any():
+        counts.append(np.concatenate([[0], np.cumsum(strides)]))
     for ticks in counts:
         if ticks[-1] > 0 and (step := _even_step(times, rounding, ticks)):
             first = round(times[0] / step) * step
@@ -76,9 +79,10 @@ def even_times(times: np.ndarray, rounding: np.ndarray) -> np.ndarray | None:
 def _even_step(times: np.ndarray, rounding: np.ndarray, ticks: np.ndarray) -> float | None:
     mean, gaps, strides = (times[-1] - times[0]) / ticks[-1], np.diff(times), np.diff(ticks)
     size = np.maximum(np.abs(times[1:]), np.abs(times[:-1]))
-    if np.abs(gaps - strides * mean).max() > 2 * rounding.max() + 1e-6 * size.max():
+    unevenness = np.abs(gaps - strides * mean).max()
+    if unevenness > 2 * rounding.max() + 1e-6 * size.max():
         return None
-    if (np.abs(gaps - strides * mean) <= 4 * _EPSILON * size.max()).all():
+    if unevenness <= 4 * _EPSILON * size.max():
         steps = (*round_steps(mean, 8), gaps[0] / max(strides[0], 1))
         return next(
             (step for step in steps if (np.abs(gaps - strides * step) <= 4 * _EPSILON * size).all()), mean

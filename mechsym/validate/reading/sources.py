@@ -51,9 +51,8 @@ def _from_text_file(path: Path) -> Table:
     # Digits say little about a code page, so the choice is kept to those that programs write.
     decoded = from_path(path, cp_isolation=["utf_8", "utf_16", "utf_16_le", "cp1252"], threshold=1.0).best()
     text = str(decoded or "").lstrip("\ufeff")
-    if not text.strip():
+    if not text or text.isspace():
         raise MechsymError("It is empty, or is not text.")
-    refuse_size(text.count("\n"))
     if path.suffix.lower() in (".json", ".jsonl", ".ndjson") or text[:100].lstrip().startswith(
         ("{", "[{", "[[", "[\n")
     ):
@@ -68,6 +67,7 @@ def _from_json(text: str) -> Table:
         while (at := json.decoder.WHITESPACE.match(text, at).end()) < len(text):  # type: ignore[attr-defined]
             document, at = decoder.raw_decode(text, at)
             documents.append(document)
+            refuse_size(len(documents))
     except (ValueError, RecursionError) as error:
         raise MechsymError(f"This is not valid JSON: {error}.") from error
     return _from_data(documents[0] if len(documents) == 1 else documents)

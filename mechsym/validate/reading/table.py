@@ -79,7 +79,7 @@ def trimmed(rows: Iterable[Row]) -> list[Row]:
 
 def refuse_size(rows: int) -> None:
     if rows > MOST_ROWS:
-        raise MechsymError(f"This log has {rows:,} rows; the limit is {MOST_ROWS:,}. Log every tenth step.")
+        raise MechsymError(f"This log has over {MOST_ROWS:,} rows, which is the limit. Log every tenth step.")
 
 
 def listed(lines: Sequence[int] | np.ndarray) -> str:

@@ -127,13 +127,10 @@ class Search:
             self._explore(everything, counts)
         # Near the right step, errors that one step to a row distorts take their true shape, and ties show.
         for _ in range(2):
-            best = self._trials().best.hypothesis
-            if (
-                best.scheme is not EXACT
-                and self._steps_left > 0
-                and (self._trials().matches or not self.log.is_precise)
-            ):
-                self._explore(everything, {min(best.count, _MOST_PROBED)})
+            best = self._trials().best
+            is_near = best.misfit < max(3, 0.9 * self.exact.misfit) and not self.log.is_precise
+            if best.hypothesis.scheme is not EXACT and self._steps_left > 0 and (best.reproduces or is_near):
+                self._explore(everything, {min(best.hypothesis.count, _MOST_PROBED)})
         return self._trials()
 
     def _trials(self) -> Trials:
@@ -176,7 +173,8 @@ class Search:
         share = self._share(fit)
         if not share > 0:
             return min(fit.misfit, self.exact.misfit)
-        share = min(share, fit.hypothesis.count**fit.hypothesis.scheme.order)
+        # No step is longer than a row of the file.
+        share = min(share, (fit.hypothesis.count / self.log.stride) ** fit.hypothesis.scheme.order)
         if fit not in self._promises:
             self._promises[fit] = replace(
                 fit, residual=(1 - share) * self.exact.residual + share * fit.residual
