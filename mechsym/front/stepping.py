@@ -30,6 +30,7 @@ _ROUNDING = 1e-11
 """Errors below this part of the motion's size are mostly rounding, and say nothing of the order."""
 _ASYMPTOTIC = 0.05
 _HALVINGS = 6
+_MOST_FOLLOWED = 10_000
 _MOST_STEPS = 1 << 20
 
 
@@ -89,12 +90,19 @@ def _state_array(state: Any, names: tuple[str, ...]) -> np.ndarray:
 def _step_through_events(setup: Setup, stepping: Stepping) -> Callable[..., Any]:
     """Walls and friction cannot be put in a formula: the step is split at each event within it."""
 
+    phases: dict[tuple[float, ...], Any] = {}
+    """Of the latest states returned, so that an event on the boundary of two steps happens just once."""
+
     def advance(t: float, dt: float, *state: float) -> np.ndarray:
         if dt < 0 or np.ndim(state) > 1:
             raise MechsymError(
                 "With walls, friction or resets, a stepper takes one state at a time, forwards."
             )
-        return run(setup, t + dt, (), stepping, t, state).states[-1]
+        motion = run(setup, t + dt, (), stepping, t, state, phase=phases.pop((np.float32(t), *state), None))
+        if len(phases) > _MOST_FOLLOWED:
+            phases.clear()
+        phases[np.float32(t + dt), *motion.states[-1]] = motion.pieces[-1].phase
+        return motion.states[-1]
 
     return advance
 

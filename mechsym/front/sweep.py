@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,11 +16,12 @@ from mechsym.front.progress import Progress
 from mechsym.front.samples import Sample, formula_in
 from mechsym.front.trajectory import Trajectory
 from mechsym.model.binding import by_name, rebind
-from mechsym.model.reading import likely_dimension
+from mechsym.model.reading import likely_dimension, read_value
 from mechsym.model.setup import Setup
+from mechsym.notation.dimension import DURATION
 from mechsym.notation.display import Displayed, Line, line
 from mechsym.notation.parse import Reader
-from mechsym.notation.symbols import fresh, symbol
+from mechsym.notation.symbols import TIME, equation, fresh, symbol
 from mechsym.numeric.batch import Batch, Finals, fits_in_lanes
 from mechsym.numeric.evaluate import evaluator
 from mechsym.numeric.lanes import quickest_method
@@ -49,7 +51,14 @@ def sweep(
     given = {name: _array(opened, parameters[name], name, source) for name, source in sources.items()}
     shape = _shape(given, len(setup.model.state))
     opened.require("A sweep")
-    goal = read_until(opened, until, limit)
+    varying = partial(_varies, opened, set(parameters.values()))
+    if varying(limit) or varying(dt):
+        raise MechsymError(
+            "limit and dt are the same for every run, so they cannot hold a name that is swept."
+        )
+    goal = read_until(
+        opened, equation(TIME, read_value(opened, until, DURATION)) if varying(until) else until, limit
+    )
     stepping = read_stepping(goal, method, dt, tol)
     if method is None:
         stepping = replace(stepping, method=quickest_method(opened.model, stepping.tol))
@@ -60,6 +69,11 @@ def sweep(
     with Progress("Sweeping", batch.size) as report:
         finals = final_states(batch, arrays, workers, executor, report)
     return Sweep(batch, parameters, arrays, finals, until)
+
+
+def _varies(setup: Setup, swept: set[Symbol], time: Any) -> bool:
+    is_formula = isinstance(time, str | Expr) and not is_condition(time)
+    return is_formula and bool(read_value(setup, time, DURATION).free_symbols & swept)
 
 
 def _opened(setup: Setup, sources: Mapping[str, Any], until: Any) -> tuple[Setup, dict[str, Symbol]]:

@@ -54,10 +54,12 @@ def simulate(
     return _simulated(goal, until, read_stepping(goal, method, dt, tol, damping, normalise), 0.0, state)
 
 
-def _simulated(goal: Until, until: Any, stepping: Stepping, t0: float, state: np.ndarray) -> Trajectory:
+def _simulated(
+    goal: Until, until: Any, stepping: Stepping, t0: float, state: np.ndarray, phase: Any = None
+) -> Trajectory:
     if stepping.dt and not goal.endings:
         require_room((goal.end - t0) / stepping.dt, goal.setup.model, stepping)
-    motion = _run(goal, until, stepping, t0, state)
+    motion = _run(goal, until, stepping, t0, state, phase)
     return Trajectory(
         goal.setup,
         motion.resampled(stepping.dt) if stepping.is_adaptive and stepping.dt else motion,
@@ -65,10 +67,10 @@ def _simulated(goal: Until, until: Any, stepping: Stepping, t0: float, state: np
     )
 
 
-def _run(goal: Until, until: Any, stepping: Stepping, t0: float, state: np.ndarray) -> Run:
+def _run(goal: Until, until: Any, stepping: Stepping, t0: float, state: np.ndarray, phase: Any) -> Run:
     try:
         with Progress("Simulating", goal.end if goal.end < math.inf else None) as report:
-            motion = run(goal.setup, goal.end, goal.endings, stepping, t0, state, report)
+            motion = run(goal.setup, goal.end, goal.endings, stepping, t0, state, report, phase)
     except OutOfSteps as error:
         if goal.end < math.inf:
             raise
@@ -78,7 +80,7 @@ def _run(goal: Until, until: Any, stepping: Stepping, t0: float, state: np.ndarr
     if goal.endings and not motion.stopped:
         never = goal.end >= END_OF_TIME
         raise NoEvent(
-            f"{until} never happens."
+            f"{until} never happens, to within the accuracy of the run."
             if never
             else f"{until} does not happen by t = {goal.end:.6g}, where the run ends."
         )
@@ -147,7 +149,7 @@ class Trajectory(Displayed, Plottable):
             )
         start, end = self.span
         goal = read_until(self.setup, condition, end + _SLACK * (end - start) + 1e-300)
-        motion = _run(goal, condition, self.stepping, start, self.run.states[0])
+        motion = _run(goal, condition, self.stepping, start, self.run.states[0], self.run.pieces[0].phase)
         return Sample(
             goal.setup, motion.t[-1], motion.states[-1], lambda formula: motion.along([formula])[-1, 0]
         )
@@ -174,7 +176,8 @@ class Trajectory(Displayed, Plottable):
             if values
             else self.setup
         )
-        return _simulated(read_until(setup, until, None, t0), until, self.stepping, t0, start)
+        phase = self.run.pieces[-1].phase if at is None and not (state or given) else None
+        return _simulated(read_until(setup, until, None, t0), until, self.stepping, t0, start, phase)
 
     def _changes(self, mapping: Mapping[Any, Any] | None, known: Any, kind: str) -> dict[Symbol, float]:
         changes = {}

@@ -128,7 +128,7 @@ def _restitution(setup: Setup, source: Any) -> Expr:
     restitution = read_value(setup, source, NUMBER)
     if setup.sign(restitution) == -1:
         raise MechsymError(
-            f"A restitution is the ratio of the speeds after and before, so it cannot be {source}."
+            f"A restitution is a ratio of speeds, so it cannot be {restitution.xreplace(setup.values)}."
         )
     return restitution
 

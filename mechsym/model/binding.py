@@ -106,16 +106,18 @@ def _check_formulas(model: Model, exact: Mapping[Expr, Expr]) -> None:
                 else ""
             )
             raise MechsymError(f"The value of {place} may hold only parameters, but {name} varies.{remedy}")
-        if value.is_number and not _is_a_double(value):
+        # The stepper squares the state and its rates.
+        digits = 80 if place in model.state else 300
+        if value.is_number and not _is_a_double(value, digits):
             raise MechsymError(
-                f"The value of {place} must be real, and 0 or between 1e-300 and 1e300 in size."
+                f"The value of {place} must be real, and 0 or between 1e-{digits} and 1e{digits} in size."
             )
 
 
-def _is_a_double(value: Expr) -> bool:
+def _is_a_double(value: Expr, digits: int) -> bool:
     number = value if value.is_Rational else value.evalf(5)
     return bool(number.is_Number and number.is_finite) and (
-        number == 0 or 1e-300 < abs(float(number)) < 1e300
+        number == 0 or 10.0**-digits < abs(float(number)) < 10.0**digits
     )
 
 

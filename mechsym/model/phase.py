@@ -266,7 +266,8 @@ class Phase:
         for _, element, mode in self.of_kind("friction"):
             if mode is not None:
                 way = f" with {_compared(element.levels[0], mode)}" if len(element.levels) == 1 else ""
-                said.append(f"sliding{way}" if mode else "stuck")
+                is_shared = len(element.levels[0].free_symbols & set(self.whole.speeds)) > len(element.levels)
+                said.append(f"sliding{way}" if mode else "not slipping" if is_shared else "stuck")
         return ", ".join(dict.fromkeys(said))
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import sympy
 from sympy import Expr
 
+from mechsym.errors import MechsymError
 from mechsym.model.choosing import Options, consistent_phase, seed_slip
 from mechsym.model.collisions import Collision
 from mechsym.model.gauges import gauge
@@ -43,12 +44,18 @@ class Phases:
             if isinstance(element.source, Wall | Reset) and not setup.holds(element.source.active)
         }
         self._probe = Probe(setup)
+        for wall in setup.model.walls:
+            if (restitution := self._probe(wall.restitution)[0]) < 0:
+                raise MechsymError(f"A restitution is a ratio of speeds, so it cannot be {restitution:g}.")
         self._failed: set[Phase] = set()
         self._modes: list[Mode] = []
         self._jumps: list[Assignment | Impulse] = []
 
-    def begin(self, t: float, state: np.ndarray) -> Transition:
+    def begin(self, t: float, state: np.ndarray, resumed: Phase | None = None) -> Transition:
+        """`resumed` is the phase of a run that ended here: the state cannot tell if an event on the spot is past."""
         self._probe.move_to(t, state)
+        if resumed:
+            return Transition(resumed, state)
         self._modes = [None if index in self._off else FREE for index in range(len(self.elements))]
         self._failed, self._jumps = set(), []
         self._apply_overdue_resets()
@@ -186,5 +193,9 @@ class Phases:
                     probe.snap(phase.history(index, component)[0])
                 seed_slip(probe, phase, index)
             limit = phase.substitute(element.source.static)
-            if element.wall is None and probe.solve_forces(phase) and probe(limit)[0] < 0:
-                raise probe.refusal("the normal force is negative: the body would leave its surface.")
+            is_one_sided = element.wall is None and not element.source.static.has(sympy.Abs)
+            if is_one_sided and probe.solve_forces(phase) and probe(limit)[0] < 0:
+                raise probe.refusal(
+                    "the normal force is negative, so that the body would leave its surface; or the coefficient "
+                    "of friction is."
+                )

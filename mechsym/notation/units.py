@@ -142,6 +142,8 @@ def _named(name: str, strict: bool) -> Quantity | None:
     for spellings, radians in _ANGLES.items():
         if name.removesuffix("s") in spellings.split():
             return Quantity(radians, dimensions.ANGLE, name, "radians")
+    if name == "gauss":  # pint's own is of the Gaussian system, with other dimensions.
+        return replace(unit("T"), value=sympy.Rational(1, 10_000), unit=name)
     if name == "revolutions_per_minute":
         return _unit("rpm")
     if strict and len(name) < 4 and name not in _SHORT and name != "AU":

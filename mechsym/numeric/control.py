@@ -32,10 +32,32 @@ from mechsym.numeric.graph import (
     vector,
     where,
 )
-from mechsym.numeric.hazards import NUDGE, PROBE, bumps, is_on_a_pole, leaps_a_bump, overruns_a_stop
+from mechsym.numeric.hazards import (
+    NUDGE,
+    PROBE,
+    bumps,
+    is_on_a_pole,
+    leaps_a_bump,
+    leaps_a_spike,
+    overruns_a_stop,
+    phase_angles,
+    skips_a_swing,
+    spikes,
+)
 from mechsym.numeric.methods import Method
 from mechsym.numeric.sensitivity import spreads
-from mechsym.numeric.watch import Reader, Watch, cubic, first_watch, is_imminent, judge, next_watch, passed
+from mechsym.numeric.watch import (
+    Reader,
+    Watch,
+    cubic,
+    first_watch,
+    is_a_root,
+    is_imminent,
+    judge,
+    judge_near_breaks,
+    next_watch,
+    passed,
+)
 
 RUNNING, FINISHED, STALLED, PAUSED, FIRED = 0.0, 1.0, 2.0, 3.0, 4.0
 """The status of a run. Guard number i gives FIRED + i; of guards that fire together, the last counts."""
@@ -134,10 +156,11 @@ class Controller:
         rate, peaks = self.dynamics.rate(t, y), abs(y)
         readings, guards = self.read(t, y, peaks), len(self.scheme.guards)
         sides = [1.0] * guards + [0.0 if ending.either_side else 1.0 for ending in self.scheme.endings]
-        watches = list(map(first_watch, readings, sides, strict=True))
+        watches = [first_watch(reading, t, side) for reading, side in zip(readings, sides, strict=True)]
         status = where(t < self.settings.end, where(is_finite(*y, *rate), RUNNING, STALLED), FINISHED)
         for i in range(guards, len(watches)):
-            status = where(watches[i].floor < -readings[i].band, FIRED + i, status)
+            if sides[i]:
+                status = where(watches[i].floor < -readings[i].band, FIRED + i, status)
         record = Record(status, 0.0, 0.0, self._first_step(y, rate), math.inf, t, y, rate, peaks, watches)
         return Function(given, record.slots())
 
@@ -224,6 +247,9 @@ class Controller:
         dynamics, model = self.dynamics, self.dynamics.model
         exponents = bumps(model, (*model.rates, *model.force, *self.scheme.watched))
         hazard = leaps_a_bump(*(dynamics.formulas(exponents, *moment) for moment in moments))
+        hazard |= leaps_a_spike(*(dynamics.formulas(spikes(model), *moment) for moment in moments))
+        angles = phase_angles(model, self.scheme.watched)
+        hazard |= skips_a_swing(*(dynamics.formulas(angles, *moment) for moment in moments[::2]))
         if squares := list(directions(model)):
             (t, y), nudge = moments[0], NUDGE * (moments[-1][0] - moments[0][0])
             nudged = dynamics.formulas(squares, t + nudge, y + nudge * dynamics.rate(t, y))
@@ -244,7 +270,11 @@ class Controller:
 
         readings = self.read(t, trial.y, peaks)
         insides = self.dynamics.formulas(self.scheme.watched, *probe)
-        verdicts = [judge(*seen, h, instant) for seen in zip(old.watches, readings, insides, strict=True)]
+        broken = [False] * len(self.scheme.guards) + [ending.has_breaks for ending in self.scheme.endings]
+        verdicts = [
+            (judge_near_breaks if is_broken else judge)(watch, reading, inside, h, instant)
+            for is_broken, watch, reading, inside in zip(broken, old.watches, readings, insides, strict=True)
+        ]
         soon = 10 * settings.tolerance * (old.t - settings.start) + 64 * instant
         provisos = [sympy.true] * len(self.scheme.guards) + [
             ending.provided for ending in self.scheme.endings
@@ -252,6 +282,8 @@ class Controller:
         kept = []
         for i, allowed in enumerate(self.dynamics.formulas(provisos, old.t, old.y)):
             watch, verdict = old.watches[i], verdicts[i]
+            if broken[i] and self.scheme.endings[i - len(self.scheme.guards)].either_side:
+                allowed = allowed & is_a_root(watch)
             fires = (valid & verdict.fires) | (negation(valid) & is_imminent(watch, soon))
             status = where(fires & allowed, FIRED + i, status)
             kept.append(where(fires & negation(allowed), vector(passed(watch, verdict)), watch))

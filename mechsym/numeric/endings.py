@@ -9,6 +9,16 @@ from sympy.logic.boolalg import Boolean
 
 from mechsym.errors import MechsymError
 
+_BY_TRUTH: dict[tuple[bool, ...], type] = {
+    (True, False, False): sympy.Lt,
+    (True, True, False): sympy.Le,
+    (False, True, False): sympy.Eq,
+    (False, True, True): sympy.Ge,
+    (False, False, True): sympy.Gt,
+}
+"""The comparison of x with 0 that is true just there: below zero, at it, above it."""
+_UNBROKEN = (sympy.sin, sympy.cos, sympy.exp, sympy.tanh, sympy.Abs)
+
 
 @dataclass(frozen=True)
 class Ending:
@@ -21,6 +31,16 @@ class Ending:
     provided: Boolean = sympy.true
     """What else must hold at that moment; if it does not, the run goes on."""
 
+    @property
+    def has_breaks(self) -> bool:
+        """Whether it may have a pole or a jump, or lack a value somewhere."""
+        parts = sympy.preorder_traversal(self.expr)
+        return any(
+            (part.is_Pow and part.base.free_symbols and not (part.exp.is_Integer and part.exp > 0))
+            or (part.is_Function and not isinstance(part, _UNBROKEN))
+            for part in parts
+        )
+
     def rewritten(self, rewrite: Callable[[Basic], Basic]) -> Ending:
         sides = {side: rewrite(side) for test in self.provided.atoms(sympy.Rel) for side in test.args}
         return replace(self, expr=rewrite(self.expr), provided=self.provided.xreplace(sides))
@@ -28,10 +48,34 @@ class Ending:
 
 def endings(condition: Boolean) -> tuple[Ending, ...]:
     """The guards, one of which fires when the condition comes true."""
+    condition = condition.xreplace({test: _without_step(test) for test in condition.atoms(sympy.Rel)})
     if not condition.is_Relational:
         condition = sympy.to_dnf(condition.to_nnf(simplify=False))
     alternatives = condition.args if isinstance(condition, sympy.Or) else (condition,)
     return tuple(_ending(sympy.And.make_args(alternative)) for alternative in alternatives)
+
+
+def _without_step(test: sympy.Rel) -> Boolean:
+    """sign(x) = -1 holds on a whole side, so it is x < 0."""
+    steps = test.atoms(sympy.sign, sympy.Heaviside)
+    if len(steps) != 1:
+        return test
+    (step,) = steps
+    gaps = [(test.lhs - test.rhs).xreplace({step: step.func(side)}) for side in (-1, 0, 1)]
+    if not all(gap.is_number for gap in gaps):
+        return test
+    relation = _BY_TRUTH.get(tuple(bool(test.func(gap, 0)) for gap in gaps))
+    return relation(step.args[0], 0, evaluate=False) if relation else test
+
+
+def _fraction(gap: Expr) -> tuple[Expr, Expr]:
+    """Its numerator and denominator, since a pole changes sign as a root does."""
+    opened = gap.replace(sympy.tan, lambda angle: sympy.sin(angle) / sympy.cos(angle))
+    # SymPy would put exp(-x) below the line.
+    masks = {power: sympy.Dummy() for power in opened.atoms(sympy.exp)}
+    unmasked = {mask: power for power, mask in masks.items()}
+    above, below = (part.xreplace(unmasked) for part in opened.xreplace(masks).as_numer_denom())
+    return (above, below) if below.free_symbols else (gap, sympy.S.One)
 
 
 def _ending(tests: tuple[Boolean, ...]) -> Ending:
@@ -44,6 +88,8 @@ def _ending(tests: tuple[Boolean, ...]) -> Ending:
             """may be an equation, as in "y = 0 and y' < 0"; a condition with ≠ has no first moment."""
         )
     if equations:
-        return Ending(equations[0].lhs - equations[0].rhs, either_side=True, provided=sympy.And(*bounds))
-    shortfall = sympy.Max(*(bound.lts - bound.gts for bound in bounds), evaluate=False)
+        return Ending(
+            _fraction(equations[0].lhs - equations[0].rhs)[0], either_side=True, provided=sympy.And(*bounds)
+        )
+    shortfall = sympy.Max(*(sympy.Mul(*_fraction(bound.lts - bound.gts)) for bound in bounds), evaluate=False)
     return Ending(shortfall, strict=any(bound.rel_op in "<>" for bound in bounds))

@@ -1,4 +1,4 @@
-"""What a step's error estimate cannot see: a narrow bump, a direction that flips, a pole lost in rounding."""
+"""What a step's error estimate cannot see: a narrow bump, a guard's swing, a direction that flips, a lost pole."""
 
 import operator
 from collections.abc import Iterable, Sequence
@@ -9,13 +9,14 @@ from sympy import Basic, Expr
 
 from mechsym.model.model import Model
 from mechsym.model.traversal import subexpressions
-from mechsym.numeric.graph import EPSILON, Number, ancestry, largest, varies
+from mechsym.numeric.graph import EPSILON, Number, ancestry, largest, smallest, varies
 from mechsym.numeric.sensitivity import spreads
 
 PROBE = 0.382
 """Where in a step its ends are checked against its inside: a fraction that no period is likely to divide."""
 NUDGE = 1e-3
 """The part of a step over which the trend of a speed is measured."""
+_MOST_SPIKES = 50
 _SUDDEN = (sympy.tanh, sympy.cosh, sympy.sech, sympy.erf, sympy.erfc)
 
 
@@ -41,6 +42,38 @@ def leaps_a_bump(first: Sequence[Number], inside: Sequence[Number], last: Sequen
         bulge = middle - (a + PROBE * (b - a))
         leaps = leaps | ((bulge > 1) & (largest(a, b) + 2 * bulge > -40))
     return leaps
+
+
+def spikes(model: Model) -> list[Expr]:
+    """The bases of steep inverse powers, whose tails are too faint to warn a step of them."""
+    powers = (
+        part for part in subexpressions(*model.force) if part.is_Pow and part.base.has(*model.positions)
+    )
+    steep = {
+        power.base for power in powers if power.base.is_Add and not (power.exp.is_number and power.exp > -2)
+    }
+    return sorted(steep, key=sympy.default_sort_key)[:_MOST_SPIKES]
+
+
+def leaps_a_spike(first: Sequence[Number], inside: Sequence[Number], last: Sequence[Number]) -> Number:
+    """Whether the parabola through a base's three values dips far below both ends."""
+    leaps = False
+    for a, middle, b in zip(first, inside, last, strict=True):
+        curvature = (a + PROBE * (b - a) - middle) / (PROBE * (1 - PROBE))
+        fall = curvature - (b - a)
+        dips = (abs(b - a) < curvature) & (4 * curvature * (a - smallest(a, b) / 4) < fall * fall)
+        leaps = leaps | (dips & (smallest(a, b) > 0))
+    return leaps
+
+
+def phase_angles(model: Model, guards: Iterable[Basic]) -> list[Expr]:
+    waves = (part for part in subexpressions(*guards) if isinstance(part, sympy.sin | sympy.cos | sympy.tan))
+    return sorted({w.args[0] for w in waves if w.free_symbols & model.variables}, key=sympy.default_sort_key)
+
+
+def skips_a_swing(first: Sequence[Number], last: Sequence[Number]) -> Number:
+    """A guard is seen at three points of a step, which whole swings between them could fool."""
+    return reduce(operator.or_, (abs(b - a) > 3 for a, b in zip(first, last, strict=True)), False)
 
 
 def overruns_a_stop(squares: Sequence[Number], nudged: Sequence[Number]) -> Number:

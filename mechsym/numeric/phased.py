@@ -21,11 +21,16 @@ type RunLeg = Callable[[Model, float, np.ndarray, float, Sequence[Expr], Callabl
 
 
 def legs_through_phases(
-    setup: Setup, state: np.ndarray, t_end: float, run_leg: RunLeg, t0: float = 0.0
+    setup: Setup,
+    state: np.ndarray,
+    t_end: float,
+    run_leg: RunLeg,
+    t0: float = 0.0,
+    resumed: Phase | None = None,
 ) -> Iterator[tuple[Phase, Leg]]:
     """Stops after a leg that ends by time, or by a guard that `run_leg` added after the phase's own."""
     phases = Phases(setup)
-    entry, t, stalled = phases.begin(t0, state), t0, 0
+    entry, t, stalled = phases.begin(t0, state, resumed), t0, 0
     held: tuple[Phase, Guard] | None = None
     for _ in range(MOST_PHASES):
         phase = entry.phase

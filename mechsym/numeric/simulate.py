@@ -16,6 +16,7 @@ from mechsym.model.setup import Setup
 from mechsym.numeric.endings import Ending
 from mechsym.numeric.evaluate import evaluator
 from mechsym.numeric.failures import OutOfSteps
+from mechsym.numeric.graph import EPSILON
 from mechsym.numeric.kernel import BY_DEFAULT, Stepping
 from mechsym.numeric.leg import Leg, advance
 from mechsym.numeric.one_sided import require_along
@@ -123,15 +124,16 @@ def run(
     t0: float = 0.0,
     state: Any = None,
     report: Callable[[float], None] | None = None,
+    phase: Any = None,
 ) -> Run:
-    """Follow the motion from its start, or from `state` at `t0`, until `t_end` or one of the endings."""
+    """Follow the motion from its start, or from `state` at `t0` in `phase`, until `t_end` or one of the endings."""
     state = start_state(setup) if state is None else np.array(state, dtype=float)
     if setup.model.is_smooth:
         leg = advance(setup.model, setup.floats, t0, state, t_end, (), stepping, endings, report)
         motion = Run((Piece(leg, _unchanged),), leg.fired is not None)
     else:
-        runner = _Runner(setup, endings, stepping, report)
-        phases = legs_through_phases(setup, state, t_end, runner.run_leg, t0)
+        runner = _Runner(setup, endings, stepping, report, t0)
+        phases = legs_through_phases(setup, state, t_end, runner.run_leg, t0, phase)
         motion = Run(tuple(Piece(leg, phase.substitute, phase) for phase, leg in phases), runner.stopped)
     if setup.model.one_sided:
         require_along(setup, motion.t, motion.at)
@@ -147,9 +149,11 @@ class _Runner:
         endings: Sequence[Ending],
         stepping: Stepping,
         report: Callable[[float], None] | None,
+        t0: float,
     ) -> None:
         self.values, self.endings, self.stepping, self.report = setup.floats, endings, stepping, report
         self.steps = 0
+        self.launched = t0 * (1 + 64 * EPSILON)
         self.stopped = False
         self.scales = np.zeros(len(endings))
         """How far from zero each ending has been."""
@@ -189,7 +193,7 @@ class _Runner:
 
     def _met(self, model: Model, endings: list[Ending], t: np.ndarray, states: np.ndarray) -> int | None:
         """The ending, if any, that has come to zero by the last of these states."""
-        if not endings:
+        if not endings or t[-1] < self.launched:
             return None
         provisos = [sympy.Piecewise((1, ending.provided), (0, True)) for ending in endings]
         table = evaluator(model, [*(ending.expr for ending in endings), *provisos])(self.values, t, states)

@@ -6,7 +6,9 @@ on its event with the full accuracy of the method, and nothing inside a step is 
 """
 
 import math
+import operator
 from collections.abc import Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -100,8 +102,11 @@ def _cubic_slope(first: Number, last: Number, change: Number, x: Number) -> Numb
     return first + x * (2 * (3 * change - 2 * first - last) + 3 * x * (first + last - 2 * change))
 
 
-def first_watch(reading: Reading, side: Number) -> Watch:
-    side = _chosen_side(side, reading, reading.noise)
+def first_watch(reading: Reading, t: Number, side: Number) -> Watch:
+    """A run that goes on from an event starts within a few ticks of the clock from it."""
+    side = _chosen_side(
+        side, reading, reading.noise + where(t > 0, 64 * EPSILON * t * abs(reading.slope), 0.0)
+    )
     value = side * reading.value
     return Watch(*reading[:4], side, smallest(value, 0.0), value)
 
@@ -110,7 +115,7 @@ def next_watch(watch: Watch, reading: Reading) -> Watch:
     side = _chosen_side(watch.side, reading, reading.band)
     value = side * reading.value
 
-    return Watch(*reading[:4], side, where(value > 0, 0.0, watch.floor), largest(value, watch.highest))
+    return Watch(*reading[:4], side, where(value > 0, 0.0, watch.floor), largest(watch.highest, value))
 
 
 def passed(watch: Watch, verdict: Verdict) -> Watch:
@@ -169,6 +174,22 @@ def judge(watch: Watch, end: Reading, inside: Number, h: Number, instant: Number
     touches = returned & (last > largest(4 * steep, band)) & (first >= -1e-10 * last - steep)
     fires = sinks | touches | (objects & cornered & (crosses | returned))
     return Verdict(fires, touches, where(objects & negation(cornered), fraction, math.inf))
+
+
+def judge_near_breaks(watch: Watch, end: Reading, inside: Number, h: Number, instant: Number) -> Verdict:
+    """For a guard that may lack a value. A step closes in on the edge of its domain, lest it pass a root there."""
+    verdict = judge(watch, end, inside, h, instant)
+    defined = [is_finite(value) for value in (watch.value, inside, end.value)]
+    on_an_edge = reduce(operator.or_, defined) & negation(reduce(operator.and_, defined))
+    is_far = h > 4 * instant
+    ends_at_zero = negation(is_far) & (watch.highest > 0) & is_a_root(watch)
+    fires = (on_an_edge & ends_at_zero) | (negation(on_an_edge) & verdict.fires)
+    return Verdict(fires, verdict.touches, where(on_an_edge & is_far, 0.5, verdict.fraction))
+
+
+def is_a_root(watch: Watch) -> Number:
+    """Whether a change of sign passes through zero, and not through a pole or a jump."""
+    return abs(watch.value) <= 1e-4 * watch.highest + where(watch.highest > 0, 0.0, 1e4 * watch.noise)
 
 
 def _falling_root(a: Number, b: Number, c: Number) -> Number:

@@ -112,3 +112,77 @@ def test_a_condition_that_falls_on_an_impact():
     assert moment(ball, "y = 0") == pytest.approx(landing)
     assert moment(ball, "y' > 0") == pytest.approx(landing)
     assert moment(ball, "y' = 0") == pytest.approx(1.5 * landing)
+
+
+def swing():
+    return ms.equations("x'' = -k x").given(k=1).starting({"x": 1, "x'": 0})
+
+
+@pytest.mark.parametrize(
+    ("condition", "times"), [("x' = 0", [1, 2, 3, 4]), ("x = 0.5", [1 / 3, 5 / 3, 7 / 3, 11 / 3])]
+)
+def test_a_continued_run_goes_on_to_the_next_event(condition, times):
+    runs = [swing().simulate(condition)]
+    for _ in times[1:]:
+        runs.append(runs[-1].continued(condition))
+    assert [run.end["t"] / np.pi for run in runs] == pytest.approx(times)
+
+
+def test_a_continued_run_goes_from_bounce_to_bounce():
+    ball = ms.equations("y'' = -2").starting({"y": 1, "y'": 0}).impact("y >= 0", 0.5)
+    assert ball.simulate("y = 0").continued("y = 0").continued("y = 0").end["t"] == pytest.approx(2.5)
+
+
+@pytest.mark.parametrize("when", ["x = 1", "x >= 1", "t = 1"])
+def test_a_reset_on_a_joint_happens_once(when):
+    gate = ms.equations("x'' = 0").starting({"x": 0, "x'": 1}).reset(when, {"x'": "x'/2"})
+    step, state = gate.stepper("semi-implicit-euler"), [0, 1]
+    for frame in range(30):
+        state = step(frame * 0.1, state, 0.1)
+    ends = [gate.simulate(until).continued(3).end["x"] for until in (1, "x = 1")]
+    assert [state[0], *ends] == pytest.approx([2, 2, 2])
+
+
+@pytest.mark.parametrize(
+    ("condition", "time"),
+    [
+        ("x'/x = 1", 3 * np.pi / 4),
+        ("tan(t) = -1", 3 * np.pi / 4),
+        ("1/x = -2", 2 * np.pi / 3),
+        ("1/x < -2", np.pi / 2),
+        ("atan(x'/x) = 1", np.pi - 1),
+        ("atan2(-x', x) = -pi/2", 3 * np.pi / 2),
+        ("log(x) = -5", np.arccos(np.exp(-5))),
+        ("sqrt(x) < 0.1", np.arccos(0.01)),
+        ("sqrt(-x) = 0.1", np.arccos(-0.01)),
+        ("sqrt(x) = 0", np.pi / 2),
+        ("sign(x) = -1", np.pi / 2),
+        ("heaviside(x) = 0", np.pi / 2),
+    ],
+)
+def test_a_pole_or_jump_is_no_root_and_the_edge_of_a_domain_hides_none(condition, time):
+    assert swing().simulate(condition).end["t"] == pytest.approx(time, rel=1e-9)
+
+
+@pytest.mark.parametrize(("level", "duty"), [(0, 1 / 2), (0.5, 1 / 3)])
+def test_a_long_square_wave_loses_no_pulse(level, duty):
+    counter = ms.equations("x' = where(sin(2 pi t) > c, 1, 0)").given(c=level).starting({"x": 0})
+    assert counter.simulate(600).end["x"] == pytest.approx(600 * duty)
+
+
+def test_a_steep_barrier_turns_a_body_back_however_long_the_run():
+    barrier = ms.equations("x'' = 10 x/(x^2 + 1)^7").starting({"x": -10, "x'": 1})
+    assert [barrier.simulate(1e6).end["x'"], *barrier.sweep({"x": [-10, -300]}, 1e4)["x'"]] == pytest.approx(
+        [-1] * 3
+    )
+
+
+def test_a_sweeps_end_may_depend_on_what_is_swept():
+    assert swing().sweep({"k": [1, 4]}, "pi/sqrt(k)")["x"] == pytest.approx([-1, -1])
+    with pytest.raises(ms.MechsymError, match="same for every run"):
+        swing().sweep({"k": [1, 4]}, "x = 0", limit="1/k")
+
+
+def test_a_negative_restitution_fails_its_own_run():
+    ball = ms.equations("x'' = -1").given(e=0.5).starting({"x": 1, "x'": 0}).impact("x >= 0", "e")
+    assert list(ball.sweep({"e": [0.5, -0.5]}, 2).ok) == [True, False]

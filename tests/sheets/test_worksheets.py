@@ -250,3 +250,11 @@ def test_a_refused_command_leaves_nothing_behind(tmp_path):
 def test_a_misspelt_name_in_the_text_is_caught():
     with pytest.raises(ms.MechsymError, match=r"Did you mean \{alpha\}"):
         ms.worksheet(shot(), questions=[RANGE], statement="A ball leaves at {alpah}.")
+
+
+def test_a_dotted_greek_letter_in_prose_is_typeset(tmp_path):
+    (tmp_path / "a.toml").write_text(
+        """format = 1\nstatement = "At first φ̇ is zero."\nequations = ["phi'' = 2"]\n[[ask]]\nfind = "phi"\n"""
+    )
+    ms.worksheet(tmp_path / "a.toml").save(tmp_path / "a.tex")
+    assert r"At first $\dot{\phi}$ is zero." in (tmp_path / "a.tex").read_text()

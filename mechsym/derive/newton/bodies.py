@@ -15,6 +15,9 @@ KEYS = (
 )
 
 
+_ROUND = ("disc", "cylinder", "ring", "sphere", "shell")
+
+
 def count_dimensions(tables: list[Table]) -> int:
     """The most that any body needs, and the plane if none says."""
     needed = []
@@ -41,6 +44,18 @@ def read_body(table: Table, name: str, world: World) -> Body:
     attitude = support.attitude or attitude
     build = read_build(table, world, support.radius)
     _check_turning(table, build, attitude)
+    if (
+        support.rubbing
+        and attitude
+        and not attitude.steered
+        and build.shape in _ROUND
+        and support.radius is None
+    ):
+        raise table.refusal(
+            f"friction acts at the rim of a {build.shape}, and turns it. On an incline, give rolling = its radius; "
+            "to have it slide without turning, remove its attitude.",
+            "on",
+        )
     velocity = support.position.map(world.rate)
     charge = world.scalar(table, "charge", CHARGE) if "charge" in table else None
     return Body(name, build, support, velocity, velocity.map(world.rate), attitude, charge)

@@ -156,11 +156,24 @@ def free_bodies(world: World, applied: Iterable[Load], tied: Iterable[Load]) -> 
     # A body is stated after the one that carries it, so going backwards finds the riders first.
     for body in reversed(world.bodies.values()):
         riders = tuple(free for free in reversed(found) if free.body.support.base.body == body.name)
-        momentum = body.own_momentum
-        turning = momentum.map(world.rate) + body.attitude.spin.cross(momentum) if body.attitude else ZERO
+        turning = _torque_needed(body, world)
         loads = tuple(applied_to[body.name]), tuple(tied_to[body.name])
         found.append(FreeBody(body, *loads, riders, turning, world.variables, tuple(world.unit_norms)))
     return found[::-1]
+
+
+def _torque_needed(body: Body, world: World) -> Vec:
+    """Mass that leaves takes its angular momentum with it, whereas a change of shape keeps it."""
+    momentum, build = body.own_momentum, body.build
+    if body.attitude is None or build.inertia is None:
+        return ZERO
+    if world.is_constant(body.mass):
+        change = momentum.map(world.rate)
+    elif world.is_constant(*build.size):
+        change = resolve(body.attitude.spin.map(world.rate), build.inertia)
+    else:
+        change = (momentum / body.mass).map(world.rate) * body.mass
+    return change + body.attitude.spin.cross(momentum)
 
 
 def _by_body(world: World, loads: Iterable[Load]) -> dict[str, list[Load]]:

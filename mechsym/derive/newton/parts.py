@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from sympy import Basic, Expr, S, Symbol
 
-from mechsym.derive.newton.vectors import ZERO, Axes, Vec, resolve
+from mechsym.derive.newton.vectors import ZERO, Axes, Vec, combine, resolve
 from mechsym.model import scene
 from mechsym.model.model import Wall
 from mechsym.model.steps import Step
@@ -188,6 +188,13 @@ class Body:
     @property
     def position(self) -> Vec:
         return self.support.position
+
+    @property
+    def point_masses(self) -> list[tuple[Expr, Vec]]:
+        """Its parts with their places, or else all its mass at its centre."""
+        if self.attitude is None or not self.build.parts:
+            return [(self.mass, self.position)]
+        return [(mass, self.position + combine(self.attitude.axes, arm)) for mass, arm in self.build.parts]
 
     @property
     def own_momentum(self) -> Vec:

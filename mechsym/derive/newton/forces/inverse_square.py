@@ -1,17 +1,20 @@
 """Newton's and Coulomb's laws: from a fixed centre, from one body, or between every pair."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import product
 
 from sympy import Expr
 
 from mechsym.derive.newton.forces.kind import Kind, Target, charged, every_body
 from mechsym.derive.newton.parts import Anchor, Body, Load, called
+from mechsym.derive.newton.vectors import Vec
 from mechsym.model.scene import Marker
 from mechsym.notation.dimension import CHARGE, FORCE, LENGTH, MASS, Dimension
 
 
 def _sources(
-    on: Target, key: str, dimension: Dimension, strength: Callable[[Body], Expr]
+    on: Target, key: str, dimension: Dimension, points: Callable[[Body], list[tuple[Expr, Vec]]]
 ) -> Iterator[tuple[Anchor, Expr]]:
     """Each source with its mass or charge, which a fixed centre gives under `key`."""
     table, world = on.table, on.world
@@ -34,7 +37,7 @@ def _sources(
     else:
         table.needs("along", "by")
     for other in others:
-        yield Anchor(other.position, other.name), strength(other)
+        yield from ((Anchor(place, other.name), strength) for strength, place in points(other))
 
 
 def _central(on: Target, source: Anchor, strength: Expr, attractive: bool, name: str, stem: str) -> Load:
@@ -56,14 +59,17 @@ def _central(on: Target, source: Anchor, strength: Expr, attractive: bool, name:
 
 def _gravitation(on: Target) -> Iterator[Load]:
     constant = on.scalar("gravitation", FORCE * LENGTH**2 / MASS**2)
-    for source, mass in _sources(on, "mass", MASS, lambda body: body.mass):
-        yield _central(on, source, constant * mass * on.body.mass, True, "gravitational force", "F_g")
+    pairs = list(product(_sources(on, "mass", MASS, lambda body: body.point_masses), on.body.point_masses))
+    is_split = len({source.body for (source, _), _ in pairs}) < len(pairs)
+    for number, ((source, mass), (own, place)) in enumerate(pairs, 1):
+        name = f"gravitational force {number}" if is_split else "gravitational force"
+        yield _central(replace(on, part=place), source, constant * mass * own, True, name, "F_g")
 
 
 def _coulomb(on: Target) -> Iterator[Load]:
     constant = on.scalar("coulomb", FORCE * LENGTH**2 / CHARGE**2)
     for source, charge in _sources(
-        on, "charge", CHARGE, lambda body: Target(on.table, body, on.world).charge
+        on, "charge", CHARGE, lambda body: [(Target(on.table, body, on.world).charge, body.position)]
     ):
         yield _central(on, source, constant * charge * on.charge, False, "Coulomb force", "F_C")
 

@@ -23,10 +23,12 @@ class Target:
     """The bodies that the same table has been applied to before."""
     shared: bool = False
     """Whether it is applied to several, whose forces then need subscripts."""
+    part: Vec | None = None
+    """The place of one of the body's parts, if the force acts on that."""
 
     @property
     def point(self) -> Vec:
-        return self.world.point_of(self.body, self.table)
+        return self.world.point_of(self.body, self.table) if self.part is None else self.part
 
     @property
     def charge(self) -> Expr:
