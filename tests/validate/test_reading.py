@@ -47,6 +47,8 @@ TEXTS = {
     "spaces under a commented header": "# made by loop.c\n# t x vx\n" + body("   "),
     "units with spaces between columns": "Time (s)  X (m)  VX (m/s)\n" + body(" "),
     "a row of units": "time,position,velocity\ns,m,m/s\n" + body(),
+    "units written twice": "frame,Time (s),x [m],vx\n-,s,m,m/s\n"
+    + body(rows=np.c_[np.arange(len(ROWS)), ROWS]),
     "dashes for units": "t,x,vx\n-,-,-\n" + body(),
     "a remark with no header": "t,x,vx\n" + body().replace("\n", ",ok\n"),
     "settings above the header": "dt,0.02\nsteps,20\nt,x,der(x)\n" + body(),
@@ -84,8 +86,11 @@ def test_other_formats(saved, tmp_path):
         assert_is_the_log(read(source))
 
 
-def test_units_in_headers_are_converted_and_shown():
-    record = read({"Time (ms)": LOG["t"] * 1000, "x [cm]": LOG["x"] * 100, "vx_km_h": LOG["vx"] * 3.6})
+@pytest.mark.parametrize(
+    "headers", [("Time (ms)", "x [cm]", "vx_km_h"), ("TIME (MS)", "X （CM）", "VX (KM/H)")]
+)
+def test_units_in_headers_are_converted_and_shown(headers):
+    record = read(dict(zip(headers, (ROWS * (1000, 100, 3.6)).T, strict=True)))
     assert_is_the_log(record)
     assert "from cm to m" in record.account
 
@@ -105,10 +110,10 @@ def test_rows_that_are_left_out_are_named(saved):
 
 
 def test_a_long_file_with_one_untidy_line_keeps_every_row(saved):
-    rows = np.column_stack([np.arange(3000) / 100, np.arange(3000), np.ones(3000)])
-    record = read(saved("t,x,vx\n" + body(rows=rows[:2000]) + "# saved\n" + body(rows=rows[2000:])))
+    rows = np.column_stack([np.arange(25_000) / 100, np.arange(25_000), np.ones(25_000)])
+    record = read(saved("t,x,vx\n" + body(rows=rows[:24_000]) + "# saved\n" + body(rows=rows[24_000:])))
     np.testing.assert_allclose(record.t, rows[:, 0], atol=1e-12)
-    assert "line 2002" in record.notes[0]
+    assert "line 24002" in record.notes[0]
 
 
 def test_rounded_times_become_the_ticks_of_their_clock():

@@ -65,7 +65,7 @@ class Picker:
     def _refusal(self, variable: Symbol, lead: str, indices: Sequence[int] | None = None) -> MechsymError:
         shown = [self._label(index) for index in indices or range(self.table.values.shape[1])]
         candidates = ", ".join(shown[:24]) + ", …" * (len(shown) > 24)
-        example = shown[0 if indices or variable == TIME else -1] if self.headers else int(variable != TIME)
+        example = shown[0] if indices else '"HEADER"' if self.headers else int(variable != TIME)
         return MechsymError(
             f"{lead} {'the time t' if variable == TIME else variable}: {candidates}. "
             f'Say which it is with columns={{"{variable}": {example}}}, or --column on the command line.'

@@ -10,7 +10,7 @@ from mechsym.notation.names import canonical, parts
 _TIME_UNITS = {"s", "sec", "secs", "seconds", "ms", "msec", "millis", "us", "µs", "μs", "ns", "min"}
 _SUFFIX_UNITS = _TIME_UNITS - {"min"} | {"m", "cm", "mm", "km", "ft", "px", "deg", "degrees", "rad", "rpm"}
 _SPELLED_UNITS = {"millis": "ms", "msec": "ms", "mps": "m/s", "kmh": "km/h", "dps": "deg/s", "mph": "mph"}
-_BRACKETED = re.compile(r"(?<!\bder)(?<!\bdot)(?<!\bdiff)\s*[(\[]([^()\[\]]*)[)\]]")
+_BRACKETED = re.compile(r"(?<!\bder)(?<!\bdot)(?<!\bdiff)\s*[(\[（]([^()\[\]（）]*)[)\]）]")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|'|[^\W\d_]+")
 _ANGLES = {"theta", "phi", "psi", "alpha", "beta", "angle"}
 _PLACE = ("pos", "position", "p", "r", "q", "coord", "loc", "location")
@@ -35,6 +35,14 @@ def _words(name: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(canonical(name))]
 
 
+def _unit(written: str) -> str:
+    """In a header written in capitals, MM is millimetres."""
+    unit = written.strip()
+    if unit.isupper() and unit.lower().split("/")[0] in _SUFFIX_UNITS | _TIME_UNITS | _SPELLED_UNITS.keys():
+        unit = unit.lower()
+    return _SPELLED_UNITS.get(unit, unit)
+
+
 def read_header(text: str, variables: Sequence[str]) -> Header:
     """Splits "Time (ms)", "x [cm]", "t / s", "y in ft", "vx_m_s" and "rate_deg_s_roll"."""
     if text in variables:
@@ -42,13 +50,11 @@ def read_header(text: str, variables: Sequence[str]) -> Header:
     for bracket in _BRACKETED.finditer(text):
         if not bracket[1].isdigit():
             name = f"{text[: bracket.start()]} {text[bracket.end() :]}".strip()
-            return Header(
-                text, name, "" if bracket[1] == "t" else _SPELLED_UNITS.get(bracket[1], bracket[1].strip())
-            )
+            return Header(text, name, "" if bracket[1] == "t" else _unit(bracket[1]))
     if after := re.fullmatch(r"(.+?)(?:\s*/\s*(?!d\s?t\b)| in |, )(\S+)", text):
         name, unit = after.groups()
-        if unit.split("/")[0] in _SUFFIX_UNITS:
-            return Header(text, name, unit)
+        if _unit(unit).split("/")[0] in _SUFFIX_UNITS:
+            return Header(text, name, _unit(unit))
     if text.lower() in ("ms", "millis", "milliseconds"):
         return Header(text, "time", "ms")
     return _with_suffix(text, variables)

@@ -160,8 +160,10 @@ def _headers(above: Sequence[Row], numeric: Sequence[int], width: int) -> list[s
         return []
     if len(rows) > 1 and len(rows[-2]) >= len(rows[-1]) and is_unit_row(rows[-1]):
         written = [unit.strip("()[]-") for unit in rows[-1]] + [""] * len(rows[-2])
-        units = [f" ({unit})" * bool(unit) for unit in written]
-        return [name + unit for name, unit in zip(rows[-2], units, strict=False)]
+        return [
+            name if not unit or name.endswith((f"({unit})", f"[{unit}]")) else f"{name} ({unit})"
+            for name, unit in zip(rows[-2], written, strict=False)
+        ]
     return rows[-1]
 
 
