@@ -219,9 +219,9 @@ class Report(Displayed):
 
     def _method_lines(self) -> Iterator[str]:
         outcome = self.judgement.outcome
-        seen: dict[str, Any] = {}
+        seen: dict[tuple[str, float], Fit] = {}
         for fit in self._matches:
-            seen.setdefault(fit.hypothesis.scheme.method.name, fit)
+            seen.setdefault((fit.hypothesis.scheme.method.name, fit.step), fit)
         fits = list(seen.values())
         if fits and (outcome.findings or outcome.maker):
             lead = (

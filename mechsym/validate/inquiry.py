@@ -61,12 +61,13 @@ class Inquiry:
         return self._searches[log]
 
     def _examined(self, log: Log) -> Outcome:
-        if outcome := self._replayed(log):
+        is_negligible = self.accuracy.is_within(NEGLIGIBLE)
+        if (outcome := self._replayed(log)) and not (outcome.findings and is_negligible):
             return outcome
         stretched = replace(log, stretches=True) if log.interval and not log.is_even else None
         if stretched and (outcome := self._replayed(stretched)):
             return outcome
-        if self.accuracy.is_within(NEGLIGIBLE):
+        if is_negligible:
             record = self.accuracy.record
             loosely = (
                 self._replayed(trust.as_loosely_computed(log, record))

@@ -112,6 +112,31 @@ def test_a_fault_late_in_a_long_rounded_log_is_found():
     assert "t = 12.345" in first_finding(SPRING, log).text
 
 
+def carrying_verlet_positions(speed, carried):
+    y, rows = 0.0, []
+    for frame in range(200):
+        rows.append({"t": frame / 100, "y": round(y, 7)})
+        y, half = y + speed / 100 + carried / 20_000, speed + carried / 200
+        carried = -G - 0.3 * half
+        speed = half + carried / 200
+    return rows
+
+
+def test_the_acceleration_that_a_loop_starts_with_does_not_hide_a_wrong_start_speed():
+    thrown = ms.equations("y'' = -g - c y'").given(g=G, c=0.3).starting({"y": 0, "y'": 10})
+    assert thrown.validate(carrying_verlet_positions(10, -G - 3))
+    assert thrown.validate(carrying_verlet_positions(10, 0))
+    assert first_finding(thrown, carrying_verlet_positions(11, -G - 3.3)).kind == "initial-state"
+
+
+def test_a_wrong_start_speed_is_told_from_rows_a_step_ahead():
+    drop, log = FALL.starting({"y": 50, "y'": 0}), game_loop(lambda y, v: -G, 50.0, 0.0, 0.02, 60)
+    assert first_finding(drop, {"t": log["t"][:-1], "y": log["x"][1:]}).kind == "timing"
+    for speed in (-0.19, 0.19):
+        log = game_loop(lambda y, v: -G, 50.0, speed, 0.02, 60, names=("y", "vy"))
+        assert first_finding(drop, log).kind == "initial-state"
+
+
 def test_a_dropped_step_is_a_fault_of_timing():
     log = spring_log()
     log = {"t": log["t"][:-1], "x": np.delete(log["x"], 40), "vx": np.delete(log["vx"], 40)}

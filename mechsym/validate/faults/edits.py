@@ -49,6 +49,8 @@ class Edit:
             return self.otherwise(0.0, fit)
         value, doubt = float(fit.hypothesis.physics.settings[0]), doubt_in(fit)
         neutral = float(self.physics.settings[0])
+        if abs(value - neutral) > 100 * abs(neutral) and not _joins_up(fit):
+            return None
         matches = [
             meaning
             for special, meaning in self.special.items()
@@ -162,14 +164,12 @@ class _AnyValue:
     name: Symbol
     stated: float
 
-    def __call__(self, value: float, fit: Fit) -> Meaning | None:
+    def __call__(self, value: float, fit: Fit) -> Meaning:
         setup, name, stated = self.editor.setup, self.name, self.stated
         plain, doubt = float(f"{value:.2g}"), doubt_in(fit) + 1e-7 * abs(value)
         is_plain = abs(plain - value) <= doubt < 2e-3 * abs(value)
         value = plain if is_plain else value
         digits, change = digits_to_tell(value, stated), value / stated - 1 if stated else math.inf
-        if abs(change) > 100 and not _joins_up(fit):
-            return None
         found, expected = (amount(setup, name, number, digits) for number in (value, stated))
         words = f"{name} acts as {found}, not the stated {expected}"
         if abs(change) < 1:

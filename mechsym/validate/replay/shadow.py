@@ -138,7 +138,10 @@ class _Linear(NamedTuple):
 
 
 def shadow(log: Log, hypothesis: Hypothesis, states: Array | None = None, pin: Array | None = None) -> Fit:
-    """Gauss-Newton on the states and the knobs. `pin` fixes the first state, except where it is NaN."""
+    """Gauss-Newton on the states and the knobs. `pin` fixes the first state, except where it is NaN.
+
+    It may go on to the acceleration that a loop carries.
+    """
     physics, size = hypothesis.physics, len(log.y)
     z = hypothesis.whole_state(log.t, log.y if states is None or log.is_precise else states)
     settings, scales = physics.settings, np.array([knob.scale for knob in physics.knobs])
@@ -228,6 +231,9 @@ def _linearised(
         np.square(unit[:size] / noise.T),
         (target - z[:size]).T / unit[:size],
     )
+    if pin is not None and len(pin) > size:
+        weights[0, size:] = 1e6 * ~np.isnan(pin[size:])
+        misses[0, 0, size:] = np.nan_to_num(pin[size:] - z[size:, 0]) / unit[size:]
     jacobians = slopes[:, len(knobs) :].transpose(2, 0, 1) * unit / unit[:, None]
     leeway = _extended(log, log.leeway, len(z)) / unit
     solved = smooth(jacobians, log.links, weights, leeway, misses, defects.transpose(1, 2, 0) / unit)
@@ -249,6 +255,7 @@ def _observations(log: Log, pin: Array | None) -> tuple[Array, Array]:
     target = log.y.copy()
     noise = np.where(log.observed[:, None], log.noise + log.leeway[:, None] / 100, np.inf)
     if pin is not None:
+        pin = pin[: len(target)]
         stated = ~np.isnan(pin)
         target[stated, 0], noise[stated, 0] = pin[stated], start_leeway(log, pin)[stated]
     return target, noise

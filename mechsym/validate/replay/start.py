@@ -1,7 +1,6 @@
 """Whether a log begins where the stated start says it should."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -31,6 +30,12 @@ def begins_with(log: Log, state: Array) -> bool:
     return not (np.abs(log.y[:, 0] - state) > allowed)[log.observed].any()
 
 
+def _passes_through(fit: Fit, first: Array) -> bool:
+    return begins_with(fit.log, first[: len(fit.log.y)]) and (
+        fit.log.is_precise or shadow(fit.log, fit.hypothesis, fit.states, first).reproduces
+    )
+
+
 @dataclass(frozen=True)
 class Start:
     setup: Setup
@@ -47,29 +52,34 @@ class Start:
 
     def pin(self, hypothesis: Hypothesis) -> Array | None:
         """Where the hypothesis is at the first row, if that can be worked out."""
-        lead, log = self.log.t[0], self.log
+        lead = self.log.t[0]
         if not self.is_known:
             return None
         if lead == 0 or hypothesis.scheme is EXACT:
             return self.arrival if lead == 0 or self.is_clear else None
-        steps = lead * hypothesis.count / log.span
+        return self._marched(hypothesis, lead) if lead > self.log.span / hypothesis.count / 2 else None
+
+    def _marched(self, hypothesis: Hypothesis, time: float) -> Array | None:
+        """Where the hypothesis takes the stated start, if `time` is a whole number of its steps."""
+        log, step = self.log, self.log.span / hypothesis.count
+        steps = round(time / step)
         if not (
-            log.is_even and self.is_clear and abs(steps - round(steps)) < 1e-6 and 0.5 < steps < _LONGEST_LEAD
+            log.is_even and self.is_clear and abs(time / step - steps) < 1e-6 and 0 <= steps < _LONGEST_LEAD
         ):
             return None
         state = hypothesis.whole_state(0.0, self.stated[:, None])
-        return hypothesis.march()(np.zeros(1), state, np.array([lead / round(steps)]), round(steps))[
-            : len(log.y), 0
-        ]
+        return hypothesis.march()(np.zeros(1), state, np.array([step]), steps)[: len(log.y), 0]
 
     def admits(self, fit: Fit) -> bool:
         """Whether a fit that reproduces the log can also have come from the stated start."""
         pin = self.pin(fit.hypothesis)
         if pin is None:
             return not self._missed(fit).any()
-        return begins_with(fit.log, pin) and (
-            fit.log.is_precise or shadow(fit.log, fit.hypothesis, fit.states, pin).reproduces
-        )
+        if fit.hypothesis.scheme.carries and self.log.t[0] == 0:
+            # Left free, the acceleration that a loop starts with could stand in for any start speed.
+            force = fit.hypothesis.whole_state(0.0, pin[:, None])[len(pin) :, 0]
+            return any(_passes_through(fit, np.append(pin, carried)) for carried in (force, 0 * force))
+        return _passes_through(fit, pin)
 
     def may_have_drifted(self, fit: Fit) -> bool:
         """Step error too small to show in the log may still have added up before a late first row."""
@@ -99,7 +109,13 @@ class Start:
             )
             drift = turn ** (fit.hypothesis.scheme.order if fit.reproduces and self.is_clear else 1)
             doubt = 10 * (log.noise.max(axis=1) / log.scale).max() / min(1, log.pace * log.span) ** 0.5
-            loose = max(drift, 0 if fit.reproduces else 0.01) * (0.5 + log.pace * lead) + doubt
+            # Methods with the same positions differ by half a kick, but steps of varying length tell them apart.
+            is_named = (
+                fit.reproduces and fit.hypothesis.scheme is not EXACT and not log.interval and self.is_clear
+            )
+            half_kick = min(0.5, log.pace * lead) if is_named else 0.5
+            loose = max(drift, 0 if fit.reproduces else 0.01) * (half_kick + log.pace * lead)
+            loose += doubt * ~log.observed
             allowed = allowed + np.where(log.observed & (lead == 0), 0, loose * log.scale)
         # A fit that misses the log bends what was not logged, so the first rows themselves must agree with it.
         estimates = [self._first(fit), *([] if fit.reproduces else [fit.log.y[:, 0]])]
@@ -118,7 +134,7 @@ class Start:
             fits, key=lambda fit: np.nansum(np.abs(self._first(fit) - self.arrival) / self.log.scale)
         )
         accounts = [self.findings(fit, certain=True) for fit in nearest_first]
-        return max(accounts, key=lambda findings: any(finding.kind == "timing" for finding in findings))
+        return max(accounts, key=lambda findings: any(first.kind == "timing" for first in findings[:1]))
 
     def findings(self, fit: Fit, certain: bool) -> list[Finding]:
         """`certain` says that `admits` has ruled the stated start out."""
@@ -129,10 +145,31 @@ class Start:
         wrong = sizes > 0.05 * sizes.max() if certain else self._missed(fit)
         if not wrong.any():
             return []
-        return [*self._timing(fit, expected, offset), *self._values(expected, self._first(fit), wrong)]
+        values, shift = self._values(expected, self._first(fit), wrong), self._shift(fit, expected, offset)
+        for step in (shift, fit.step, -fit.step) if certain else ():
+            if step and self._is_shifted(fit, step):
+                return [self._timing(step), values]
+        if not shift:
+            return [values]
+        return (
+            [values, self._timing(shift)]
+            if self._is_shifted(fit, shift) is False
+            else [self._timing(shift), values]
+        )
 
-    def _timing(self, fit: Fit, expected: Array, offset: Array) -> Iterator[Finding]:
-        """A state that lies a step along the motion was logged at the wrong point of the loop."""
+    def _is_shifted(self, fit: Fit, shift: float) -> bool | None:
+        """Whether replay from the stated start meets the first row this much after its time. None if it cannot tell."""
+        time = self.log.t[0] + shift
+        if time < -abs(shift) / 2:
+            return False
+        is_replayed = (
+            fit.reproduces and fit.hypothesis.scheme is not EXACT and not np.isnan(self.stated).any()
+        )
+        state = self._marched(fit.hypothesis, time) if is_replayed else None
+        return None if state is None else _passes_through(fit, state)
+
+    def _shift(self, fit: Fit, expected: Array, offset: Array) -> float:
+        """The step, with its sign, by which the first row lies along the motion; or 0 if it does not."""
         log, flow = self.log, fit.hypothesis.physics.flow()
         state = np.where(np.isnan(expected), fit.states[:, 0], expected)
         # A velocity that was not logged depends on the method by half a step's change, so it counts for little.
@@ -144,19 +181,18 @@ class Start:
             steps.add(log.span / min(50, max(1, round(log.span / (abs(shift) + 1e-300)))))
         step = min(steps, key=lambda step: abs(abs(shift) - step))
         rest = np.linalg.norm(offset * known - shift * rate) / np.linalg.norm(offset * known)
-        if abs(abs(shift) / step - 1) < 0.1 + log.pace * step and rest < 0.1 + log.pace * step:
-            how = (
-                "after the step, with the time from before it"
-                if shift > 0
-                else "before the step, with the time from after it"
-            )
-            yield Finding(
-                "timing",
-                f"Every row is one step ({step_text(self.setup, step)}) {'ahead of' if shift > 0 else 'behind'} its "
-                f"time: is the state logged {how}?",
-            )
+        is_a_step = max(abs(abs(shift) / step - 1), rest) < 0.1 + log.pace * step
+        return math.copysign(step, shift) if is_a_step else 0.0
 
-    def _values(self, expected: Array, found: Array, wrong: Array) -> Iterator[Finding]:
+    def _timing(self, shift: float) -> Finding:
+        side, logged, timed = ("ahead of", "after", "before") if shift > 0 else ("behind", "before", "after")
+        return Finding(
+            "timing",
+            f"Every row is one step ({step_text(self.setup, abs(shift))}) {side} its time: "
+            f"is the state logged {logged} the step, with the time from {timed} it?",
+        )
+
+    def _values(self, expected: Array, found: Array, wrong: Array) -> Finding:
         setup, lead, names = self.setup, self.log.t[0], self.setup.model.state
         parts = []
         for index in np.flatnonzero(wrong)[:6]:
@@ -164,7 +200,7 @@ class Start:
             values = (amount(setup, names[index], value[index], digits) for value in (found, expected))
             parts.append(f"{names[index]} is {{}}, not {{}}".format(*values))
         where = f"At the first row, t = {amount(setup, TIME, lead)}," if lead else "At the start,"
-        yield Finding("initial-state", f"{where} {'; '.join(parts)}{_hint(expected[wrong], found[wrong])}")
+        return Finding("initial-state", f"{where} {'; '.join(parts)}{_hint(expected[wrong], found[wrong])}")
 
 
 def _hint(expected: Array, found: Array) -> str:
