@@ -52,7 +52,8 @@ class Answer(Displayed):
         setup, result = self.setup, self.result
         stated = [inline(condition, result.definitions) for condition in result.conditions]
         assumed = [name > 0 for name in setup.assumed_positive([result.formula, *stated])]
-        return [c for c in dict.fromkeys(map(setup.outward, [*assumed, *stated])) if c is not sympy.true]
+        written = dict.fromkeys(map(setup.outward, [*assumed, *stated]))
+        return [c for c in written if c is not sympy.true and (c.free_symbols or not c.is_Relational)]
 
     @cached_property
     def dimension(self) -> Dimension | None:
@@ -69,6 +70,7 @@ class Answer(Displayed):
         return Numbers(self.setup.values, (*start.items(), *self.result.definitions))
 
     def __float__(self) -> float:
+        self._require_one_part()
         value = self.numbers(self.result.form)
         if value is not None:
             return float(value)
@@ -85,6 +87,11 @@ class Answer(Displayed):
             f'{label} depends on {", ".join(names)}, so it is not one number. Use .subs({{"{names[0]}": ...}}).'
         )
 
+    def _require_one_part(self) -> None:
+        if isinstance(self.result.label, sympy.Tuple):
+            parts = ", ".join(map(text, self.result.label))
+            raise MechsymError(f"This answer has several parts ({parts}). Ask for one of them.")
+
     def __format__(self, spec: str) -> str:
         return format(float(self), spec) if spec else str(self)
 
@@ -93,6 +100,7 @@ class Answer(Displayed):
 
     def evalf(self, digits: int = 15) -> Expr:
         """SymPy's evalf, with the given values put in."""
+        self._require_one_part()
         if (value := self.numbers(self.result.form, 4 * digits)) is not None and not self.at_start:
             return sympy.Float(value, digits)
         return self.setup.outward(self.result.formula.xreplace(self.setup.values)).evalf(digits)
@@ -168,6 +176,8 @@ class Answer(Displayed):
         return self._then(partial(_solved_for, name=self._symbol(name), value=value, again=self.again))
 
     def _then(self, change: Callable[[Setup, Result], Found]) -> Answer:
+        if getattr(change, "func", None) is not revising.with_values:
+            self._require_one_part()
         setup, result = change(self.setup, self.result)
         return Answer(result, setup, self.again and partial(_after, self.again, change), self.at_start)
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import sympy
@@ -15,7 +16,7 @@ from mechsym.notation.printing import Chain, Measure, number_text
 from mechsym.notation.special.kepler import Anomaly
 from mechsym.notation.symbols import TIME, fresh
 from mechsym.solve.regimes import is_evident, worth_stating
-from mechsym.solve.revising import dimension_in
+from mechsym.solve.revising import REACHED, dimension_in
 from mechsym.solve.working import needed_definitions
 lazy from mechsym.front.answer import Answer
 
@@ -65,17 +66,21 @@ def _listed(conditions: Sequence[Basic]) -> list[Any]:
 def _formula_lines(answer: Answer, form: Basic, known: list[Boolean], indent: int) -> Iterator[Line]:
     label = answer.result.label
     if isinstance(form, sympy.Tuple):
-        yield from (line(Chain(pair), indent=indent) for pair in zip(label, form, strict=True))
+        for name, part in zip(label, form, strict=True):
+            result = replace(answer.result, label=name, form=part)
+            if name.is_Symbol and name in answer.setup.model.variables:
+                yield from _formula_lines(replace(answer, result=result), part, known, indent)
+            else:
+                yield line(Chain([name, part]), indent=indent)
     elif not isinstance(form, sympy.Piecewise):
         yield line(*_stated(answer, label, form, answer.dimension), indent=indent)
     else:
         for arm, condition in form.args[:MOST_ARMS]:
             parts = list(sympy.And.make_args(condition))
-            parts = (
-                worth_stating(parts, known, answer.result.definitions, answer.setup)
-                if len(parts) > 1
-                else parts
-            )
+            if len(parts) > 1:
+                telling = worth_stating(parts, known, answer.result.definitions, answer.setup)
+                excepted = [sympy.Ne(*case.args, evaluate=False) for case in form.atoms(sympy.Eq)]
+                parts = [part for part in parts if part in (*telling, *excepted)] or parts
             scope = (
                 ["otherwise"]
                 if condition is sympy.true
@@ -136,4 +141,5 @@ def _open_conditions(answer: Answer) -> list[Boolean]:
         and answer.numbers.holds(condition) is None
         and (condition.has(TIME) or not is_evident(inline(condition, result.definitions), answer.setup))
     ]
-    return worth_stating(undecided, [], result.definitions, answer.setup)
+    unforeseen = [REACHED] if REACHED in result.conditions else []
+    return [*worth_stating(undecided, [], result.definitions, answer.setup), *unforeseen]

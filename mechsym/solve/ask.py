@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from sympy import Piecewise, S, Symbol
+from sympy import Expr, Piecewise, S, Symbol, Tuple
 
 from mechsym.errors import MechsymError, suggestion
 from mechsym.model.binding import by_name, rebind
@@ -19,12 +19,22 @@ from mechsym.notation.symbols import dot, equation, fresh, symbol
 from mechsym.numeric.methods import method_named
 from mechsym.solve import inverse, limits
 from mechsym.solve.course import course
+from mechsym.solve.kinematics import components
 from mechsym.solve.measuring import along_path, at_moment, in_general
 from mechsym.solve.one_step import by_method, order_of
 from mechsym.solve.quantities import MOMENTS, QUANTITIES
 from mechsym.solve.quantities.stated import fact, fact_names
+from mechsym.solve.regimes import sharing_names
 from mechsym.solve.revising import Found, concluded, dimension_in, read_labelled, substituted
-from mechsym.solve.sought import Sought, in_symbols, output_names, read_moment, sought, spelling
+from mechsym.solve.sought import (
+    Sought,
+    in_symbols,
+    names_in_words,
+    output_names,
+    read_moment,
+    sought,
+    spelling,
+)
 from mechsym.solve.tidy import shorten
 
 _ALTERNATIVES = ("against", "maximise", "minimise", "such_that")
@@ -148,6 +158,11 @@ def _measured(setup: Setup, question: Question) -> Found:
         return setup, order_of(method_named(question.method), setup)
     if words in QUANTITIES and words not in output_names(setup) and not (when or question.method):
         return setup, QUANTITIES[words](setup)
+    if (
+        words not in output_names(setup)
+        and len(parts := components(setup).get(words, ()) if words else ()) > 1
+    ):
+        return _along_each_axis(setup, question, parts)
     quantity, named = _read(setup, find)
     if len(named) == 1 and quantity.label == named[0].label:
         if when or question.method:
@@ -165,6 +180,24 @@ def _measured(setup: Setup, question: Question) -> Found:
             result = in_general(setup, quantity) if moment is None else at_moment(setup, quantity, moment)
     return setup, replace(
         result, conditions=(*result.conditions, *(c for each in named for c in each.conditions))
+    )
+
+
+def _along_each_axis(setup: Setup, question: Question, parts: tuple[Symbol, ...]) -> Found:
+    if any(getattr(question, name) for name in (*_ALTERNATIVES, "limit", "small")):
+        raise MechsymError(f"The {question.find} is a vector. Ask about one of {', '.join(map(str, parts))}.")
+    definitions: dict[Symbol, Expr] = {}
+    found = [_measured(setup, replace(question, find=part.name)) for part in parts]
+    setup = found[0][0]
+    results = [sharing_names(result, definitions, setup) for _, result in found]
+    seen: set[tuple] = set()
+    return setup, Result(
+        Tuple(*parts),
+        Tuple(*(result.form for result in results)),
+        tuple(definitions.items()),
+        tuple(dict.fromkeys(condition for result in results for condition in result.conditions)),
+        sequence(*(result.derivation.without(seen) for result in results)),
+        meaning=spelling(question.find),
     )
 
 
@@ -188,12 +221,13 @@ def _read(setup: Setup, find: Any) -> tuple[Sought, list[Result]]:
         words: Symbol(f"named_{number}", real=True)
         for number, words in enumerate([*QUANTITIES, *fact_names(setup)])
     }
-    text = in_symbols(find, {**names, **output_names(setup)}, setup)
+    text = in_symbols(find, {**names_in_words(setup, find), **names, **output_names(setup)}, setup)
     used = {name: words for words, name in names.items() if name.name in text.split()}
-    if not used and re.fullmatch(r"[^\W\d][\w\s-]{3,}", find):
-        known = {*QUANTITIES, *fact_names(setup), *output_names(setup), *map(str, setup.symbols)}
-        known -= {words for words in QUANTITIES if re.fullmatch(r"frequency ([3-9]|\d\d)", words)}
-        raise MechsymError(f"There is nothing called {find!r:.80} to ask for here. {suggestion(find, known)}")
+    own = {name.name for name in (*setup.symbols, *used)}
+    if re.fullmatch(r"[^\W\d][\w\s-]{3,}", find) and not (
+        used and {*re.findall(r"[^\W\d]\w{3,}", text)} <= own
+    ):
+        raise MechsymError(f"There is nothing called {find!r:.80} to ask for here. {_instead(setup, find)}")
     quantity = sought(_mentioning(setup, {name.name for name in used}), text)
     results = {name: _named(setup, words) for name, words in used.items()}
     label = quantity.label.xreplace({name: result.label for name, result in results.items()})
@@ -208,6 +242,18 @@ def _read(setup: Setup, find: Any) -> tuple[Sought, list[Result]]:
         for result in results.values()
     ]
     return replace(quantity, label=label, expr=expr, derivation=steps, dimension=None), whole
+
+
+def _instead(setup: Setup, find: str) -> str:
+    model, words = setup.model, spelling(find)
+    state = {"position": model.positions, "velocity": model.speeds, "acceleration": model.accelerations}
+    if names := state.get(words.replace("speed", "velocity")):
+        own = [meaning for meaning in output_names(setup) if meaning.startswith("speed")]
+        return f"Name a variable: {', '.join([*map(str, names), *own][:12])}."
+    if words.endswith(" energy"):
+        return "Equations alone do not define it. Ask for its formula, or state the system with ms.lagrange."
+    known = {*QUANTITIES, *fact_names(setup), *names_in_words(setup, find), *map(str, setup.symbols)}
+    return suggestion(find, {name for name in known if not re.fullmatch(r"frequency ([3-9]|\d\d)", name)})
 
 
 def _named(setup: Setup, words: str) -> Result:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import combinations
 from typing import Protocol
 
 import numpy as np
@@ -25,7 +26,7 @@ from mechsym.solve.joined import joined_cases
 from mechsym.solve.ledger import Ledger
 from mechsym.solve.moments import Stretch, ended_error
 from mechsym.solve.motion import Motion
-from mechsym.solve.regimes import SECONDS_FOR_REGIMES, combined, in_each_regime
+from mechsym.solve.regimes import SECONDS_FOR_REGIMES, combined, in_common, in_each_regime, is_evident
 from mechsym.solve.standard import confined
 from mechsym.solve.working import needed_definitions
 
@@ -231,12 +232,34 @@ def likely_course(setup: Setup) -> Course:
         raise
 
 
+def _merged(found: Sequence[Motion], setup: Setup) -> Sequence[Motion]:
+    """Regimes that came to the same formulas are one."""
+
+    def outcome(motion: Motion) -> tuple[object, ...]:
+        facts = [fact.form for fact in (motion.period, *motion.facts.values()) if fact]
+        return motion.regime, motion.state, motion.definitions, motion.ends, facts
+
+    for first, second in combinations(found, 2):
+        if outcome(first) == outcome(second):
+            every = (*first.conditions, *second.conditions)
+            evident = [c for c in every if is_evident(inline(c, first.definitions), setup)]
+            conditions = (dict.fromkeys([*evident, *each.conditions]) for each in (first, second))
+            if (both := in_common(*conditions)) is not None:
+                widened = partial(replace, conditions=tuple(both))
+                facts = {meaning: widened(fact) for meaning, fact in first.facts.items()}
+                wider = widened(first, period=first.period and widened(first.period), facts=facts)
+                return _merged(
+                    [wider if each is first else each for each in found if each is not second], setup
+                )
+    return found
+
+
 def _solved(setup: Setup) -> tuple[Case, ...] | str:
     """The cases, or the reason why there are none."""
     setup = confined(setup)
     try:
         if setup.model.is_smooth:
-            return tuple(SmoothCase(motion, setup) for motion in motions(setup))
+            return tuple(SmoothCase(motion, setup) for motion in _merged(motions(setup), setup))
         return tuple(joined_cases(setup))
     except NoClosedForm as refusal:
         return refusal.reason

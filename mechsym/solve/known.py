@@ -16,6 +16,7 @@ from mechsym.model.setup import Setup
 from mechsym.model.steps import step
 from mechsym.notation.dimension import DURATION
 from mechsym.notation.symbols import TIME, dot, equation, time_derivative
+from mechsym.solve.conserving import speed_by_place
 from mechsym.solve.deadline import OutOfTime, within
 from mechsym.solve.evaluate import value
 from mechsym.solve.reduced import period_of, reduced
@@ -59,16 +60,20 @@ def _conserved(setup: Setup) -> Iterator[Result]:
 
 
 def _quadrature(setup: Setup) -> Iterator[Result]:
-    motion = reduced(setup)
-    if motion is None:
+    model = setup.model
+    if motion := reduced(setup):
+        x, x0, speed_squared = motion.x, motion.x0, motion.speed_squared
+        why = "The conservation laws give the speed at each place."
+    elif model.is_smooth and (speed_squared := speed_by_place(setup, model, 1)) is not None:
+        x, x0 = model.positions[0], setup.start[model.positions[0]]
+        why = "Against the position, the squared velocity obeys a linear equation. Solve it."
+    else:
         return
-    x, speed_squared = motion.x, motion.speed_squared
-    law = step(
-        "The conservation laws give the speed at each place.", show=[equation(dot(x) ** 2, speed_squared)]
-    )
+    law = step(why, show=[equation(dot(x) ** 2, speed_squared)])
     yield Result(dot(x) ** 2, speed_squared, derivation=law, meaning="speed at each place")
     passed = sympy.Dummy("u", real=True)
-    time = sympy.Abs(Integral(1 / sympy.sqrt(motion.at(passed)), (passed, motion.x0, x)), evaluate=False)
+    slowness = 1 / sympy.sqrt(speed_squared.xreplace({x: passed}))
+    time = sympy.Abs(Integral(slowness, (passed, x0, x)), evaluate=False)
     separated = step("Separate the variables.", show=[equation(TIME, time)], work=[law])
     yield Result(
         TIME, time, derivation=separated, dimension=DURATION, meaning="time, until it first turns back"

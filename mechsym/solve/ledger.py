@@ -14,11 +14,12 @@ from mechsym.model.setup import Setup
 from mechsym.model.steps import Step
 from mechsym.notation.dimension import Dimension
 from mechsym.notation.special.precise import COMPARISONS
-from mechsym.notation.symbols import TIME, equation, fresh
+from mechsym.notation.symbols import TIME, equation
 from mechsym.solve.evident import ANY, SAME_SIGN, possible_signs
 from mechsym.solve.numbers import Numbers
 from mechsym.solve.polish import (
     INVERSES,
+    fewer_logarithms,
     has_inverse_inside,
     in_other_angles,
     rationalised,
@@ -27,7 +28,7 @@ from mechsym.solve.polish import (
     without_minus,
 )
 from mechsym.solve.tidy import factored, shorten, size
-from mechsym.solve.working import Signs, Unsolved, condition_for, needed_definitions
+from mechsym.solve.working import Signs, Unsolved, another, condition_for, needed_definitions
 
 _LARGEST_TO_TIDY = 160
 _LARGEST_TO_OPEN = 80
@@ -57,7 +58,7 @@ class Ledger:
             return meaning
         if known := [name for name, same in self.definitions.items() if same == meaning]:
             return known[0]
-        name = fresh(preferred, {*self.setup.symbols, *self.definitions})
+        name = another(preferred, {*self.setup.symbols, *self.definitions})
         self.define(name, meaning)
         return name
 
@@ -173,10 +174,12 @@ class Ledger:
         if size(short) < _LARGEST_TO_OPEN:
             others = (self._without_magnitudes(self._shortened(form)) for form in in_other_angles(short))
             short = min(map(with_angles_summed, (rationalised(short), *others)), key=self.cost)
+        if size(short) < _LARGEST_TO_OPEN / 4 and any(root.base.is_Mul for root in short.atoms(sympy.Pow)):
+            short = min(short, self._shortened(short), key=self.cost)  # Joined roots may cancel further.
         short = under_the_root(
             short, lambda factor: self.numbers.sign(factor) == 1 and self.is_positive(factor)
         )
-        return self.checked(without_minus(short), expr)
+        return self.checked(without_minus(fewer_logarithms(short)), expr)
 
     def checked(self, form: Expr, plain: Expr) -> Expr:
         """The reworked form if it has the value of the plain one, and else the plain one."""

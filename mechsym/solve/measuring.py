@@ -10,12 +10,12 @@ from sympy.logic.boolalg import Boolean
 from mechsym.errors import MechsymError, NoClosedForm
 from mechsym.model.explicit import TooCoupled
 from mechsym.model.phases import Phases
-from mechsym.model.result import Result
+from mechsym.model.result import Result, inline
 from mechsym.model.setup import Setup
 from mechsym.model.steps import sequence, step
 from mechsym.notation.symbols import TIME, equation, fresh
 from mechsym.solve.chronicle import renamed
-from mechsym.solve.conserving import by_conservation
+from mechsym.solve.conserving import by_conservation, without_values
 from mechsym.solve.course import course, likely_course
 from mechsym.solve.deadline import OutOfTime, within
 from mechsym.solve.holding import while_held
@@ -27,7 +27,7 @@ from mechsym.solve.regimes import combined, in_each_regime
 from mechsym.solve.revising import substituted
 from mechsym.solve.sought import Sought
 from mechsym.solve.stages import after_jumps
-from mechsym.solve.stepped import by_stepper, run_until, simulated
+from mechsym.solve.stepped import by_stepper, run_until, simulated, ties
 from mechsym.solve.tidy import shorten
 
 _SECONDS_FOR_ALGEBRA = 1.5
@@ -55,10 +55,13 @@ def in_general(setup: Setup, quantity: Sought) -> Result:
             raise
         in_the_state = partial(_in_first_phase, at_start=False) if is_force else _as_it_stands
         return quantity.found_by(partial(in_the_state, setup))
-    if result.formula.has(TIME) or not result.form.has(sympy.Abs):
+    # No time is negative, so |a t| is |a| t.
+    bars = {part: abs(part.args[0] / TIME) * TIME for part in result.form.atoms(sympy.Abs)}
+    form = result.form.xreplace(bars) if result.formula.has(TIME) else result.form
+    if not bars or any(inline(part, result.definitions).has(TIME) for part in form.atoms(sympy.Abs)):
         return result
     ledger = Ledger(setup, setup.values, result.definitions, result.conditions)
-    form = ledger.tidy(result.form)
+    form = form.replace(sympy.Abs, lambda a: ledger.tidy(abs(a))) if form.has(TIME) else ledger.tidy(form)
     derivation = sequence(*renamed([result.derivation], {result.form: form}))
     return replace(result, form=form, conditions=tuple(ledger.conditions), derivation=derivation)
 
@@ -100,12 +103,20 @@ def _at_moment(setup: Setup, quantity: Sought, when: Boolean) -> Result:
 
 
 def _without_closed_form(setup: Setup, when: Boolean, expr: Expr, label: Expr) -> Result:
-    motion = run_until(setup, when)
-    try:
-        found = within(_SECONDS_FOR_ALGEBRA, by_conservation, setup, expr, label, when, motion)
-    except OutOfTime, TooCoupled:
-        found = None
+    found = _from_conservation(setup, when, expr, label)
     return found or by_stepper(setup, label, partial(simulated, setup, expr, when), "until ", when)
+
+
+def _from_conservation(setup: Setup, when: Boolean, expr: Expr, label: Expr) -> Result | None:
+    if setup.missing() or setup.missing(when):
+        find = partial(without_values, setup, expr, label, when)
+    else:
+        ledger = Ledger(setup, setup.values, conditions=ties(setup))
+        find = partial(by_conservation, setup, expr, label, when, run_until(setup, when), ledger)
+    try:
+        return within(_SECONDS_FOR_ALGEBRA, find)
+    except OutOfTime, TooCoupled:
+        return None
 
 
 def _in_first_phase(setup: Setup, expr: Expr, label: Expr, at_start: bool) -> Result:
@@ -141,13 +152,19 @@ def along_path(setup: Setup, quantity: Sought, coordinate: Sought) -> Result:
         raise MechsymError(
             f"against needs a coordinate or an output that changes with the motion, not {variable}."
         )
-    solved = course(setup)
+    value = fresh(f"{variable.name}_path", setup.symbols)
+    free, there = replace(setup, unstated=setup.unstated | {value}), equation(coordinate.expr, value)
+    try:
+        solved = course(setup)
+    except NoClosedForm:
+        if (found := _from_conservation(free, there, quantity.expr, quantity.label)) is None:
+            raise
+        steps = sequence(*renamed([found.derivation], {value: variable}))
+        return quantity.found_by(lambda *_: replace(substituted(found, {value: variable}), derivation=steps))
     orbit = solved.fact(lambda motion: motion.facts.get("orbit"))
     if orbit is not None and orbit.label == quantity.label and orbit.formula.has(variable):
         return orbit
-    value = fresh(f"{variable.name}_path", setup.symbols)
-    free = replace(setup, unstated=setup.unstated | {value})
-    result = quantity.found_by(solved.when(equation(coordinate.expr, value), free).result)
+    result = quantity.found_by(solved.when(there, free).result)
     # The path includes its first point.
     closed = (_closed(condition, value) for condition in result.conditions)
     result = substituted(replace(result, conditions=tuple(closed)), {value: variable})

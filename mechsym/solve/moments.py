@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from sympy import Basic, Eq, Expr, Function, S, Symbol, elliptic_f, elliptic_k
+from sympy import Basic, Eq, Expr, Function, S, Symbol, elliptic_f, elliptic_k, sqrt
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
@@ -22,6 +22,7 @@ from mechsym.solve.ledger import Ledger
 from mechsym.solve.motion import Motion
 from mechsym.solve.tidy import coefficients, collected, shorten, size
 from mechsym.solve.working import needed_definitions
+lazy from mechsym.solve.reduced import reduced
 
 _LONGEST_REPEATED = 12
 
@@ -142,12 +143,30 @@ class Moment:
         else:
             names = formula.free_symbols & {TIME, *self.stretch.state}
             form = ledger.tidy(formula.xreplace({name: self.value(name, ledger) for name in names}))
-        form = ledger.checked(form, plain)
+        form = self._or_by_energy(expr, ledger.checked(form, plain), ledger)
         if size(form) <= _LONGEST_REPEATED * (1 if form.has(Function) else 3):
             return form
         trial = ledger.copy()
         is_shorter = trial.cost(self._by_names(formula, trial)) < 0.8 * ledger.cost(form)
         return self._by_names(formula, ledger) if is_shorter else form
+
+    def _or_by_energy(self, expr: Expr, form: Expr, ledger: Ledger) -> Expr:
+        """The velocity at a place, which is first passed on the way from the start, if energy says it shorter."""
+        setup, model = ledger.setup, self.stretch.model
+        if (
+            model is not setup.model
+            or model.state != (*self.fixed, expr)
+            or ledger.cost(form) <= _LONGEST_REPEATED
+        ):
+            return form
+        if (motion := reduced(setup)) is None:
+            return form
+        place, trial = self.fixed[motion.x], ledger.copy()
+        other = trial.tidy(trial.sign(place - motion.x0) * sqrt(motion.at(place)))
+        if trial.cost(other) >= 0.8 * ledger.cost(form) or trial.checked(other, form) == form:
+            return form
+        ledger.conditions = trial.conditions
+        return other
 
     def _by_names(self, formula: Expr, ledger: Ledger) -> Expr:
         """With a name for the time, and for each name in the motion that varies with it."""

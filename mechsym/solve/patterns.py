@@ -124,7 +124,8 @@ def _note_positive_at_first(level: Expr, ledger: Ledger) -> None:
     for _ in range(_HIGHEST_ONSET):
         value = ledger.tidy(at_start(level))
         if not is_negligible(value, ledger.numbers):
-            if not ledger.is_positive(value):
+            # A guard that never changes may stand at zero, as friction holds at its very limit.
+            if not ledger.is_positive(value) if level.has(TIME) else ledger.is_positive(-value):
                 raise Unsolved
             return
         if ledger.numbers(value) == 0:

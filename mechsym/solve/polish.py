@@ -1,6 +1,7 @@
 """Last touches that give a value a book's shape: which angles it is written in, and where its signs stand."""
 
 from collections.abc import Callable, Iterator
+from itertools import permutations
 
 import sympy
 from sympy import Expr, Mul, S, cos, log, sin
@@ -49,26 +50,42 @@ def with_angles_summed(expr: Expr) -> Expr:
 
 
 def rationalised(expr: Expr) -> Expr:
-    """(a + b)/√(1 + b/a) as a √(1 + b/a), in a sum."""
+    """(a + b)/√(1 + b/a) as a √(1 + b/a), also in a sum."""
     for below in (part for part in expr.atoms(sympy.Pow) if part.exp == -S.Half and part.base.is_Add):
         terms = like_terms(expr, below)
-        if terms.keys() == {S.One, below}:
-            return min(expr, terms[S.One] + shorten(terms[below] / below.base) / below, key=size)
+        if terms.keys() - {S.One} == {below}:
+            return min(expr, terms.get(S.One, S.Zero) + shorten(terms[below] / below.base) / below, key=size)
     return expr
 
 
 def under_the_root(expr: Expr, is_positive: Callable[[Expr], bool]) -> Expr:
-    """g √(2d/g) as √(2 g d)."""
+    """g √(2d/g) as √(2 g d), and √(k m)/m as √(k/m)."""
 
     def merged(product: Expr) -> Expr:
         for root in (factor for factor in product.args if factor.is_Pow and factor.exp == S.Half):
-            below = Mul.make_args(sympy.denom(root.base)) if root.base.is_Mul else ()
-            shared = Mul(*(f for f in product.args if f in below and not f.is_Number and is_positive(f)))
-            if shared != 1:
+            inside = root.base.args if root.base.is_Mul else ()
+            opposed = (f for f in product.args if 1 / f in inside and not f.is_Number)
+            if (shared := Mul(*filter(is_positive, opposed))) != 1:
                 return product / shared / root * sympy.Pow(root.base * shared**2, S.Half)
         return product
 
     return expr.replace(lambda part: part.is_Mul, merged)
+
+
+def fewer_logarithms(expr: Expr) -> Expr:
+    """exp(a ln u) as uᵃ, and ln a - ln b as ln(a/b) where that is shorter."""
+
+    def rewritten(part: Expr) -> Expr:
+        if isinstance(part, sympy.exp):
+            logs = [factor for factor in Mul.make_args(part.exp) if isinstance(factor, log)]
+            return logs[0].args[0] ** shorten(part.exp / logs[0]) if len(logs) == 1 else part
+        for first, second in permutations(part.args if part.is_Add else (), 2):
+            if isinstance(first, log) and isinstance(-second, log):
+                joined = log(shorten(first.args[0] / (-second).args[0]))
+                return min(part, part - first - second + joined, key=size)
+        return part
+
+    return sympy.bottom_up(expr, rewritten) if expr.has(log) else expr
 
 
 def without_minus(expr: Expr) -> Expr:

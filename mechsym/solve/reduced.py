@@ -17,7 +17,7 @@ from mechsym.notation.special import root_between
 from mechsym.notation.symbols import TIME, dot, equation, fresh
 from mechsym.solve.evaluate import value, vectorised
 from mechsym.solve.rules.nonlinear.common import ZERO, identical, straight
-from mechsym.solve.tidy import coefficients, shorten
+from mechsym.solve.tidy import coefficients, like_terms, shorten
 
 _STEPS_OUT = np.concatenate([np.geomspace(1e-12, 1e-2, 120, endpoint=False), np.geomspace(1e-2, 1e9, 2500)])
 _ZOOMS = 5
@@ -147,7 +147,7 @@ def period_of(motion: Reduced, setup: Setup) -> Result | None:
             "It swings between opposite turning points. That is four times from the middle to one of them."
         )
         reach = named("max", -low if low == x0 else high)
-        form = 4 * Integral(slowness, (x, 0, reach))
+        form = 4 * (_quarter_in_power_well(motion, reach, setup) or Integral(slowness, (x, 0, reach)))
     else:
         words = "It goes from one turning point to the other and back."
         kinks = [k for k in _kinks(motion) if _sign(k - low, setup) == 1 == _sign(high - k, setup)]
@@ -165,6 +165,18 @@ def period_of(motion: Reduced, setup: Setup) -> Result | None:
     return Result(label, form, tuple(definitions), (), derivation, DURATION, meaning)
 
 
+def _quarter_in_power_well(motion: Reduced, reach: Expr, setup: Setup) -> Expr | None:
+    """Where x'² = a - b xⁿ, the integral is Euler's beta function."""
+    outwards = sympy.Dummy(positive=True)
+    terms = like_terms(motion.at(outwards), outwards)
+    top = terms.pop(sympy.S.One, None)
+    base, n = next(iter(terms)).as_base_exp() if len(terms) == 1 else (None, ZERO)
+    if top is None or base != outwards or n.has(outwards) or setup.sign(n) != 1:
+        return None
+    ratio = sympy.gamma(1 + 1 / n, evaluate=False) / sympy.gamma(1 / n + sympy.S.Half, evaluate=False)
+    return shorten(reach * sympy.sqrt(sympy.pi / top), setup) * ratio
+
+
 def _sign(expr: Expr, setup: Setup) -> int:
     return 0 if setup.missing(expr) else int(np.sign(value(expr, (), setup)))
 
@@ -180,7 +192,8 @@ def _turning_points(motion: Reduced, setup: Setup) -> tuple[Expr | None, Expr | 
     """The nearest places below and above the start at which the speed vanishes."""
     x, x0 = motion.x, motion.x0
     if not motion.has_values(setup):
-        return (-x0, x0) if motion.at_rest and _is_one_even_well(motion, setup) else (None, None)
+        reach = way * x0 if (way := setup.sign(x0)) else abs(x0)
+        return (-reach, reach) if motion.at_rest and _is_one_even_well(motion, setup) else (None, None)
     heights = vectorised([motion.speed_squared], tuple(setup.values.items()), [x])
     start = value(x0, (), setup)
     ends: list[Expr | None] = []

@@ -1,8 +1,9 @@
 """Answers that depend on values not given: finding each regime, and joining them in one Piecewise."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import sympy
@@ -16,12 +17,13 @@ from mechsym.model.setup import Setup
 from mechsym.model.steps import sequence, step
 from mechsym.notation.special import Root
 from mechsym.notation.special.precise import COMPARISONS
-from mechsym.notation.symbols import TIME, fresh
+from mechsym.notation.symbols import TIME
 from mechsym.numeric.failures import Breakdown
 from mechsym.solve.ledger import Ledger
 from mechsym.solve.polish import INVERSES
 from mechsym.solve.samples import sample, settled_sign
 from mechsym.solve.tidy import size
+from mechsym.solve.working import another, either
 
 MOST_REGIMES = 8
 SECONDS_FOR_REGIMES = 1.5
@@ -160,14 +162,22 @@ def combined(results: Sequence[Result], setup: Setup) -> Result:
     )
 
 
+def in_common(first: Collection[Boolean], second: Collection[Boolean]) -> list[Boolean] | None:
+    """The conditions for one regime or the other, if they differ in just one comparison."""
+    apart = sorted({*first} ^ {*second}, key=lambda condition: condition not in first)
+    if len(apart) != 2 or apart[1] in first or apart[0] in second:
+        return None
+    if (wider := either(*apart)) is None:
+        return None
+    return [c for c in first if c in second] + ([] if wider is sympy.true else [wider])
+
+
 def _either(alternatives: list[frozenset[Boolean]]) -> Boolean:
-    """Two alternatives that differ only in one condition and its opposite need neither."""
-    for first in alternatives:
-        for second in alternatives:
-            if len(apart := list(first ^ second)) == 2 and apart[0].canonical == (~apart[1]).canonical:
-                return _either(
-                    [first & second, *(other for other in alternatives if other not in (first, second))]
-                )
+    for first, second in combinations(alternatives, 2):
+        if (both := in_common(first, second)) is not None:
+            return _either(
+                [frozenset(both), *(other for other in alternatives if other not in (first, second))]
+            )
     return sympy.Or(*(sympy.And(*alternative) for alternative in alternatives))
 
 
@@ -178,7 +188,7 @@ def sharing_names(result: Result, definitions: dict[Symbol, Expr], setup: Setup)
         meaning = written.xreplace(names)
         taken = {*setup.symbols, *definitions, *dict(result.definitions)}
         known = (other for other, same in definitions.items() if same == meaning)
-        names[name] = next(known, fresh(name.name, taken) if name in definitions else name)
+        names[name] = next(known, another(name.name, taken) if name in definitions else name)
         definitions[names[name]] = meaning
     conditions = tuple(condition.xreplace(names) for condition in result.conditions)
     return replace(

@@ -27,6 +27,19 @@ type Found = tuple[Setup, Result]
 type Again = Callable[[Setup], Found]
 
 
+class _Reached(Boolean):
+    """The condition that the motion comes to the moment at all, which only a run with values can tell."""
+
+    def _sympystr(self, printer: Any) -> str:
+        return "it gets there"
+
+    def _latex(self, printer: Any) -> str:
+        return r"\text{it gets there}"
+
+
+REACHED = _Reached()
+
+
 def dimension_in(result: Result, setup: Setup) -> Dimension | None:
     """None where no value has a unit, or where it cannot be told."""
     if not setup.dimensions:
@@ -79,7 +92,7 @@ def with_parameters(
     used = [] if any_sign else sorted(result.formula.free_symbols & given.keys() - setup.unstated, key=str)
     signs = [sympy.StrictGreaterThan(name * setup.sign(name), 0) for name in used if setup.sign(name)]
     broken = _broken(replace(revised, conditions=(*revised.conditions, *signs)), changed)
-    if broken is None and rebound.defined == setup.defined:
+    if broken is None and rebound.defined == setup.defined and REACHED not in result.conditions:
         return changed, revised
     if again is not None:
         setup, result = again(rebound)
@@ -149,8 +162,9 @@ def _broken(result: Result, setup: Setup) -> Boolean | None:
     for condition in result.conditions:
         if numbers.holds(condition) is False:
             return condition
-    is_undefined = result.form.has(sympy.nan, sympy.zoo) or (
-        not numbers.lacking(result.form) and numbers(result.form) is None
+    parts = result.form if isinstance(result.form, sympy.Tuple) else [result.form]
+    is_undefined = result.form.has(sympy.nan, sympy.zoo) or any(
+        not numbers.lacking(part) and numbers(part) is None for part in parts
     )
     return sympy.false if is_undefined else None
 

@@ -16,7 +16,7 @@ _GLANCES = 12
 _TRIES_AT_EACH_SPREAD = 40
 
 
-def sample(setup: Setup, conditions: Iterable[Boolean] = (), seed: int = 0) -> Setup | None:
+def sample(setup: Setup, conditions: Iterable[Boolean] = (), seed: int = 0, spread: int = 0) -> Setup | None:
     """The setup with every missing value filled in so that the conditions hold; None if none was found."""
     conditions = tuple(conditions)
     unknown = list(dict.fromkeys([*setup.missing(), *(setup.missing(*conditions) if conditions else ())]))
@@ -28,7 +28,7 @@ def sample(setup: Setup, conditions: Iterable[Boolean] = (), seed: int = 0) -> S
     is_scaled = any(condition.has(*setup.values) for condition in open_conditions)
     for attempt in range(_TRIES if is_scaled else 2 * _TRIES_AT_EACH_SPREAD):
         # Values near 1 first; far from it where the given values call for that.
-        decades = 2 ** (attempt // _TRIES_AT_EACH_SPREAD) - 1
+        decades = spread + 2 ** (attempt // _TRIES_AT_EACH_SPREAD) - 1
         drawn = {name: _draw(chance, decades, name in setup.unstated) for name in unknown}
         values = _meeting(equalities, drawn, setup, chance)
         if values is None:

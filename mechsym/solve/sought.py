@@ -16,6 +16,7 @@ from mechsym.model.steps import Step, sequence, step
 from mechsym.notation.dimension import Dimension
 from mechsym.notation.parse import Reader
 from mechsym.notation.symbols import equation
+from mechsym.solve.kinematics import scalar_names
 from mechsym.solve.revising import dimension_in
 
 
@@ -50,12 +51,18 @@ def output_names(setup: Setup) -> dict[str, Symbol]:
     } | names
 
 
-def in_symbols(source: Any, names: Mapping[str, Symbol], setup: Setup) -> Any:
+def names_in_words(setup: Setup, source: Any) -> Mapping[str, Expr]:
+    """The outputs, and the words of kinematics unless the text plainly has none."""
+    is_worded = isinstance(source, str) and re.search("[a-z]{5}", source, re.I)
+    return {**(scalar_names(setup) if is_worded else {}), **output_names(setup)}
+
+
+def in_symbols(source: Any, names: Mapping[str, Expr], setup: Setup) -> Any:
     """Text with each of these names in words replaced by its symbol. The system's own symbols win."""
     own = {name.name for name in setup.symbols}
 
-    def written(name: Symbol, found: re.Match[str]) -> str:
-        return found[0] if found[0] in own else f" {name.name} "
+    def written(name: Expr, found: re.Match[str]) -> str:
+        return found[0] if found[0] in own else f" {name if name.is_Symbol else f'({name})'} "
 
     for words in sorted(names, key=len, reverse=True) if isinstance(source, str) else ():
         pattern = r"(?<![\w'])(the\s+)?" + r"[\s_-]+".join(map(re.escape, words.split())) + r"(?![\w'])"
@@ -65,11 +72,11 @@ def in_symbols(source: Any, names: Mapping[str, Symbol], setup: Setup) -> Any:
 
 def read_moment(setup: Setup, source: Any) -> tuple[Setup, Boolean]:
     """A condition, in which outputs may go by their names in words."""
-    return read_condition(setup, in_symbols(source, output_names(setup), setup))
+    return read_condition(setup, in_symbols(source, names_in_words(setup, source), setup))
 
 
 def sought(setup: Setup, source: Any) -> Sought:
-    source = in_symbols(source, output_names(setup), setup)
+    source = in_symbols(source, names_in_words(setup, source), setup)
     expr = read_formula(setup, source)
     label = Reader(source, known=[name.name for name in setup.symbols]).formula(source)
     outputs = {name: output for name, output in setup.model.outputs.items() if label.has(name)}

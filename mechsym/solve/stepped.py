@@ -28,6 +28,7 @@ AGREEMENT = 1e-6
 _SAMPLES = 200
 _MOST_RETURNS = 24
 _STEPPING = replace(BY_DEFAULT, most_steps=MOST_STEPS)
+BRIEFLY = replace(BY_DEFAULT, most_steps=2000)
 _COARSER = replace(_STEPPING, tol=30 * TOLERANCE)
 
 type Reading = Callable[[Stepping], tuple[float, float]]

@@ -200,6 +200,10 @@ def _double_angles(expr: Expr) -> Expr:
     if expr.is_Add:
         return Add(*map(_double_angles, expr.args)) if expr.has(sympy.sin) else expr
     powers = dict(factor.as_base_exp() for factor in Mul.make_args(expr))
+    for tangent in [base for base in powers if isinstance(base, sympy.tan)]:
+        angle = tangent.args[0]
+        if powers[tangent] == 1 == powers.get(sympy.sin(2 * angle)):
+            return _double_angles(expr * 2 * sympy.sin(angle) ** 2 / (tangent * sympy.sin(2 * angle)))
     for sine in [base for base in powers if isinstance(base, sympy.sin)]:
         angle, power = sine.args[0], powers[sine]
         cosine = sympy.cos(angle)

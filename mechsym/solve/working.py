@@ -4,7 +4,7 @@ A rule is written as if every sign were known. Where the values leave one open, 
 for each possibility, and so gets every regime.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import wraps
 
@@ -19,6 +19,7 @@ from mechsym.model.steps import Step, sequence, step
 from mechsym.notation.dimension import Dimension
 from mechsym.notation.symbols import TIME, equation, fresh
 from mechsym.solve.motion import Block, Motion, Rule
+from mechsym.solve.polish import under_the_root
 from mechsym.solve.samples import settled_sign, signs_met
 from mechsym.solve.tidy import factored, shorten, size
 lazy from mechsym.solve.engine import solve_block  # The engine's rules are built on this module.
@@ -198,13 +199,13 @@ class Working:
 
     def variable(self, preferred: str | Iterable[str]) -> Symbol:
         """A symbol that nothing else uses."""
-        name = fresh(preferred, self._taken)
+        name = another(preferred, self._taken)
         self._taken.add(name)
         return name
 
     def name(self, preferred: str | Iterable[str], meaning: Expr) -> Expr:
         """A named constant, unless the formula is as short as a name or already has one."""
-        meaning = self._unsigned(meaning)
+        meaning = under_the_root(self._unsigned(meaning), lambda f: self.known_sign(f) == 1 == self.sign(f))
         if meaning.as_coeff_Mul(rational=True)[1].is_Atom and not meaning.is_Float:
             return meaning
         for name, known in (*self.block.definitions, *self.definitions):
@@ -314,11 +315,29 @@ class Working:
         )
 
 
+def another(preferred: str | Iterable[str], taken: Collection[Symbol]) -> Symbol:
+    """A fresh name. After t_1 comes t_1b, since t_11 would read as the eleventh."""
+    names = [preferred] if isinstance(preferred, str) else list(preferred)
+    letters = "bcdefghjk" if names[0][-1].isdigit() else ""
+    return fresh([*names, *(names[0] + letter for letter in letters)], taken)
+
+
 def condition_for(expr: Expr, signs: Signs) -> Relational:
     """As a book writes it, with the negative terms moved to the right: c² < 4 k m."""
     terms = Add.make_args(expr)
     right = -Add(*(term for term in terms if term.could_extract_minus_sign()))
     return Relational(expr + right, right, _RELATIONS[signs], evaluate=False)
+
+
+def either(first: Basic, second: Basic) -> Boolean | None:
+    """Two comparisons of the same sides as one: a < b or a > b is a ≠ b."""
+    if not (isinstance(first, Relational) and isinstance(second, Relational)):
+        return None
+    second = second.reversed if second.lhs - second.rhs == first.rhs - first.lhs else second
+    if first.lhs - first.rhs != second.lhs - second.rhs:
+        return None
+    signs = frozenset(_SIGNS[first.rel_op] | _SIGNS[second.rel_op])
+    return sympy.true if signs == _ANY else Relational(*first.args, _RELATIONS[signs], evaluate=False)
 
 
 def needed_definitions(

@@ -19,6 +19,7 @@ ORBIT = ms.lagrange(T="m (r'^2 + r^2 phi'^2)/2", U="-G M m/r").starting(
     {"r": 6.78e6, "r'": 0, "phi": 0, "phi'": 1.2e-3}
 )
 FALL = ms.equations("y'' = -g - k y' |y'|").starting({"y": 0, "y'": 0}).given(g=9, k=4)
+WINDY = ms.equations("x'' = -1/2", "z'' = -10").starting({"x": 0, "z": 0, "x'": 3, "z'": 10})
 COAST = ms.equations("x'' = -k x'").starting({"x": 1, "x'": 6}).given(k=2)
 
 
@@ -29,6 +30,10 @@ COAST = ms.equations("x'' = -k x'").starting({"x": 1, "x'": 6}).given(k=2)
         (LEVEL, "range", 35.311943),
         (LEVEL, "apex", 5.096840),
         (LEVEL, "range/apex", 4 * math.sqrt(3)),
+        (LEVEL, "flight time", 2.038736),
+        (WINDY, "range", 3 * 2 - 0.5 * 2**2 / 2),
+        (ms.equations("x'' = 3 t exp(-2 t)").starting({"x": 0, "x'": 0}), "terminal speed", 0.75),
+        (ms.load("slope"), "acceleration", 9.81 * (0.5 - 0.2 * math.sqrt(0.75))),
         (SPRING, "period", math.pi),
         (SPRING, "Frequency", 1 / math.pi),
         (SPRING, "2 pi/period", 2),
@@ -50,6 +55,27 @@ def test_named_quantities(system, name, expected):
     answer = system.ask(name)
     assert float(answer) == pytest.approx(expected, rel=2e-7)
     assert len(answer.derivation) > 0
+
+
+def test_a_vector_has_a_line_for_each_axis():
+    landing = LEVEL.ask("velocity", when="landing").subs(v=4)
+    assert [line.split(" = ")[-1] for line in str(landing).splitlines()[:2]] == ["3.464 m/s", "-2 m/s"]
+    assert float(LEVEL.ask("speed", when="landing")) == pytest.approx(20)
+    with pytest.raises(ms.MechsymError, match="several parts"):
+        float(landing)
+
+
+@pytest.mark.parametrize(
+    "system",
+    [
+        ms.load("pendulum"),
+        ms.lagrange(T="(1 + 4 x^2) x'^2/2", U="x^2"),
+        ms.equations("x_1'' = -x_2", "x_2'' = -x_1"),
+    ],
+)
+def test_the_rate_of_a_general_coordinate_is_not_the_velocity(system):
+    with pytest.raises(ms.MechsymError, match="Name a variable"):
+        system.ask("velocity")
 
 
 def test_a_rate_is_converted_between_cycles_and_radians():

@@ -15,12 +15,21 @@ from mechsym.model.steps import Step, step
 from mechsym.notation.symbols import TIME, equation
 from mechsym.solve.events.clocks import other_clock
 from mechsym.solve.ledger import Ledger
-from mechsym.solve.tidy import coefficients, factored, hide_functions, is_small, like_terms, shorten
+from mechsym.solve.tidy import (
+    coefficients,
+    collected,
+    factored,
+    hide_functions,
+    is_small,
+    like_terms,
+    shorten,
+)
 from mechsym.solve.waves import Wave, Waves, waves
 from mechsym.solve.working import Unsolved, at_start
 
 _NEVER_ZERO = (exp, sympy.cosh)
 _MOST_SYMBOLS_TO_FACTOR = 7
+_HIGHEST_SHIFTED = 6
 
 
 @dataclass(frozen=True)
@@ -115,6 +124,20 @@ def _polynomial(expr: Expr, ledger: Ledger) -> list[Crossing | None] | None:
         return []
     time = sqrt(ledger.tidy(-c / a)) if b == 0 else (-b + which * sqrt(discriminant)) / (2 * a)
     return [crossing_at(time, step("This is a quadratic in ", TIME, f": {why}."))]
+
+
+def _shifted_power(expr: Expr, ledger: Ledger) -> list[Crossing | None] | None:
+    """a + b (t - c)ⁿ, however it is multiplied out."""
+    terms = coefficients(expr, TIME, _HIGHEST_SHIFTED)
+    while terms and terms[-1] == 0:
+        terms.pop()
+    if not terms or len(terms) < 4 or ledger.is_zero(terms[-1]):
+        return None
+    centre, unknown = shorten(-terms[-2] / (terms[-1] * (len(terms) - 1))), sympy.Dummy(real=True)
+    roots = _real_roots(collected(expr.xreplace({TIME: centre + unknown}), unknown), unknown, ledger)
+    words = step("Write this in powers of ", TIME - centre, ", and take the root.")
+    times = (ledger.tidy(centre + root) for root in roots or ())
+    return None if roots is None else [crossing_at(t, words) for t in times if ledger.is_positive(t)]
 
 
 def _trimmed(terms: list[Expr] | None, ledger: Ledger) -> list[Expr] | None:
@@ -448,6 +471,7 @@ _WAYS = (
     _polynomial,
     _by_another_clock,
     _one_function,
+    _shifted_power,
     _wave_sum,
     _by_identities,
     _true_anomaly,

@@ -87,7 +87,8 @@ def _anomaly(function: Expr, offset: Expr, rate: Expr, ledger: Ledger) -> Clock:
     name, e = _name((function.written[0], "xi"), ledger), function.args[1]
     mean = _MEAN_ANOMALY[function.func]
     # The mean anomaly at the start was usually made from the anomaly there.
-    starts = (start for start in ledger.definitions if ledger.inlined(mean(start, e) - offset) == 0)
+    named = (start for start in ledger.definitions if start.name.startswith(f"{function.letters[0]}_0"))
+    starts = (start for start in named if ledger.numbers(mean(start, e) - offset) == 0)
     reading = next(starts, at_start(function)) + ledger.sign(rate) * TIME
     substitution = {function: reading, TIME: (mean(reading, e) - offset) / rate}
     words = "Solve for the anomaly ", name, ". Kepler's equation then gives the time:"

@@ -35,6 +35,8 @@ def nearest_equilibrium(setup: Setup) -> Equilibrium:
         )
 
     if len(stable) > 1 and None in map(distance, stable):
+        stable = [each for each in stable if distance(each) == 0] or stable
+    if len(stable) > 1 and None in map(distance, stable):
         raise MechsymError(
             f"There are {len(stable)} equilibria that may be stable. Give values and a start, which choose the "
             "nearest, or use .equilibria() and .modes(...)."

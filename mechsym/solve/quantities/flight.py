@@ -8,18 +8,21 @@ from sympy import S, Symbol
 from mechsym.errors import MechsymError
 from mechsym.model.result import Result
 from mechsym.model.setup import Setup
-from mechsym.notation.symbols import TIME, dot, equation, fresh
+from mechsym.notation.symbols import TIME, dot, equation, fresh, symbol
 from mechsym.solve.measuring import at_moment
 from mechsym.solve.sought import Sought, sought
 
 
 def _height(setup: Setup) -> Symbol:
-    """The one coordinate that is pulled on when nothing moves."""
+    """The one coordinate that is pulled on when nothing moves; of several, the one that g pulls, or not x."""
     model = setup.model
     still = dict.fromkeys(model.speeds, S.Zero)
-    pulled = [
-        name for name, force in zip(model.positions, model.force, strict=False) if force.xreplace(still) != 0
-    ]
+    pulls = {name: force.xreplace(still) for name, force in zip(model.positions, model.force, strict=False)}
+    pulled = [name for name, pull in pulls.items() if pull != 0]
+    if len(pulled) > 1 and not any(pull.has(*model.positions) for pull in pulls.values()):
+        # A wind or a field pulls sideways too.
+        pulled = [name for name in pulled if pulls[name].has(symbol("g"))] or pulled
+        pulled = [name for name in pulled if name != symbol("x") or len(pulled) == 1]
     if len(pulled) != 1 or not model.is_second_order:
         raise MechsymError(
             'No one coordinate is clearly the height here. Name the moment yourself: ask("x", when="y = 0").'

@@ -42,7 +42,7 @@ def _speed(setup: Setup) -> Sought:
 
 
 def terminal_speed(setup: Setup) -> Result:
-    """The speed at which drag balances the steady force."""
+    """The speed at which drag balances the steady force, or else that which the motion tends to."""
     model = setup.model
     rates = (
         {}
@@ -57,8 +57,13 @@ def terminal_speed(setup: Setup) -> Result:
         found = [outcome for outcome in outcomes if outcome]
     if result := combined(found, setup) if found else fact(setup, "terminal speed"):
         return result
+    if len(model.speeds) == 1 and model.is_second_order:
+        with suppress(MechsymError):
+            result = _in_the_long_run(setup, _speed(setup))
+            if result.form != 0 and not result.form.has(sympy.oo):
+                return replace(result, meaning="terminal speed")
     raise MechsymError(
-        'No speed makes drag balance a steady force here, so there is no terminal speed. Try "top speed".'
+        'The speed does not level off at one value here, so there is no terminal speed. Try "top speed".'
     )
 
 

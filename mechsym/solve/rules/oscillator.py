@@ -44,7 +44,8 @@ def harmonic_oscillator(work: Working) -> Motion | None:
         state[x] += convolution(work, free.free(S.Zero, S.One), other)
         state[v] += convolution(work, free.free_velocity(S.Zero, S.One), other)
     if free.decay == 0 and driving:
-        if free.kind < 0 and not any(resonance(work, operator, wave) for wave in driving):
+        is_shaken = any(wave.frequency != 0 for wave in driving)
+        if free.kind < 0 and is_shaken and not any(resonance(work, operator, wave) for wave in driving):
             work.regime("off resonance")
         state = {name: _beats(formula) for name, formula in state.items()}
     work.say("Fit the free motion to the start.", show=equations(state))

@@ -24,6 +24,7 @@ _MOST_SYMBOLS = {2: 12, 3: 10, 4: 9, 5: 6, 6: 6, 7: 3, 8: 3, 9: 2, 10: 2}
 """For each number of first-order equations, how many parameters the exact algebra can carry quickly."""
 MOST_VARIABLES = 100
 _LONGEST_UNNAMED = 9
+_FEW_SYMBOLS = 3
 _DIGITS = 40
 
 
@@ -173,7 +174,12 @@ def _describe(
 def _amplitude(work: Working, amount: Expr) -> Expr:
     """A frequency such as q B/m may cancel when it is written out."""
     plain = {name: meaning for name, meaning in work.definitions if meaning.is_rational_function()}
-    return min(shorten(amount), shorten(amount.xreplace(plain)), key=size)
+    short = min(shorten(amount), shorten(amount.xreplace(plain)), key=size)
+    # Where the frequencies are mere multiples of one root, as √(g/l), an amplitude is a multiple of the start.
+    if short.has(Add) and len((whole := work.inline(short)).free_symbols) <= _FEW_SYMBOLS:
+        scaled = shorten(whole)
+        return min(short, scaled, key=size) if len(scaled.free_symbols) == 1 else short
+    return short
 
 
 def _with_named_amplitudes(work: Working, formula: Expr) -> Expr:
