@@ -69,13 +69,15 @@ def _without_step(test: sympy.Rel) -> Boolean:
 
 
 def _fraction(gap: Expr) -> tuple[Expr, Expr]:
-    """Its numerator and denominator, since a pole changes sign as a root does."""
+    """Its numerator, and what gives its denominator a sign, since a pole changes sign as a root does."""
     opened = gap.replace(sympy.tan, lambda angle: sympy.sin(angle) / sympy.cos(angle))
     # SymPy would put exp(-x) below the line.
     masks = {power: sympy.Dummy() for power in opened.atoms(sympy.exp)}
     unmasked = {mask: power for power, mask in masks.items()}
     above, below = (part.xreplace(unmasked) for part in opened.xreplace(masks).as_numer_denom())
-    return (above, below) if below.free_symbols else (gap, sympy.S.One)
+    powers = (factor.as_base_exp() for factor in sympy.Mul.make_args(below))
+    signed = sympy.Mul(*(base for base, power in powers if power.is_odd))
+    return (above, signed) if below.free_symbols else (gap, sympy.S.One)
 
 
 def _ending(tests: tuple[Boolean, ...]) -> Ending:

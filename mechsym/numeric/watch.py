@@ -31,6 +31,8 @@ from mechsym.numeric.graph import (
 from mechsym.numeric.hazards import PROBE
 from mechsym.numeric.sensitivity import derivatives, spreads
 
+_EDGE = 1000
+"""How near, in instants, a step comes to the edge of a guard's domain before it crosses."""
 _BAND = 20
 """Within this many tolerances of zero, a guard cannot be told from zero."""
 
@@ -181,15 +183,18 @@ def judge_near_breaks(watch: Watch, end: Reading, inside: Number, h: Number, ins
     verdict = judge(watch, end, inside, h, instant)
     defined = [is_finite(value) for value in (watch.value, inside, end.value)]
     on_an_edge = reduce(operator.or_, defined) & negation(reduce(operator.and_, defined))
-    is_far = h > 4 * instant
-    ends_at_zero = negation(is_far) & (watch.highest > 0) & is_a_root(watch)
-    fires = (on_an_edge & ends_at_zero) | (negation(on_an_edge) & verdict.fires)
-    return Verdict(fires, verdict.touches, where(on_an_edge & is_far, 0.5, verdict.fraction))
+    is_far = h > _EDGE * instant
+    ends_at_zero = (watch.highest > 0) & is_a_root(watch)
+    begins_beyond = negation(defined[0]) & (watch.side * end.value < 0)
+    at_the_edge = on_an_edge & negation(is_far) & (ends_at_zero | begins_beyond)
+    fires = at_the_edge | (negation(on_an_edge) & verdict.fires)
+    fraction = where(on_an_edge, where(is_far, 0.5, math.inf), verdict.fraction)
+    return Verdict(fires, verdict.touches & negation(on_an_edge), fraction)
 
 
 def is_a_root(watch: Watch) -> Number:
     """Whether a change of sign passes through zero, and not through a pole or a jump."""
-    return abs(watch.value) <= 1e-4 * watch.highest + where(watch.highest > 0, 0.0, 1e4 * watch.noise)
+    return abs(watch.value) < where(watch.highest > 0, 1e-4 * watch.highest, 1e4 * watch.noise + 1e-300)
 
 
 def _falling_root(a: Number, b: Number, c: Number) -> Number:

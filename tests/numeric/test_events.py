@@ -156,6 +156,8 @@ def test_a_reset_on_a_joint_happens_once(when):
         ("sqrt(x) < 0.1", np.arccos(0.01)),
         ("sqrt(-x) = 0.1", np.arccos(-0.01)),
         ("sqrt(x) = 0", np.pi / 2),
+        ("sqrt(-x) < 2", np.pi / 2),
+        ("sqrt(x) + t = 5", 4.766798678598231),
         ("sign(x) = -1", np.pi / 2),
         ("heaviside(x) = 0", np.pi / 2),
     ],
