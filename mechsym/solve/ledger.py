@@ -27,7 +27,7 @@ from mechsym.solve.polish import (
     with_angles_summed,
     without_minus,
 )
-from mechsym.solve.tidy import factored, shorten, size
+from mechsym.solve.tidy import factored, shorten, size, stand_in
 from mechsym.solve.working import Signs, Unsolved, another, condition_for, needed_definitions
 
 _LARGEST_TO_TIDY = 160
@@ -211,7 +211,7 @@ class Ledger:
         signs: dict[Expr, int] = {**self._signs(plain)}
         rooted = {f for base in roots for f in Mul.make_args(base) if f.func in (sympy.sin, sympy.cos)}
         signs |= {part: sign for part in rooted if (sign := self.numbers.sign(part))}
-        names = {part: part if part.is_Symbol else Dummy(real=True) for part in signs}
+        names = {part: part if part.is_Symbol else stand_in(part, real=True) for part in signs}
         blind = replace(self.setup, values={}, unstated=frozenset(plain.free_symbols - signs.keys()))
         signed = shorten(plain.xreplace({part: signs[part] * names[part] for part in signs}), blind)
         signed = signed.xreplace({names[part]: signs[part] * part for part in signs})

@@ -63,6 +63,8 @@ def run_until(setup: Setup, when: Boolean, stepping: Stepping = _STEPPING) -> Ru
             return run(setup, end, (), replace(stepping, most_steps=BY_DEFAULT.most_steps))
     try:
         motion = run(setup, math.inf, endings(when), stepping)
+        if motion.stopped and motion.t[-1] == 0:
+            motion = _when_next(setup, when, stepping)
     except OutOfSteps as limit:
         raise NoEvent(
             f"{text(setup.outward(when))} has not happened by t = {number_text(limit.t)}."
@@ -70,6 +72,16 @@ def run_until(setup: Setup, when: Boolean, stepping: Stepping = _STEPPING) -> Ru
     if not motion.stopped:
         raise NoEvent(f"{text(setup.outward(when))} never happens after t = 0.")
     return motion
+
+
+def _when_next(setup: Setup, when: Boolean, stepping: Stepping) -> Run:
+    """What holds from the start must cease to before it can come true."""
+    ceasing = run(setup, math.inf, endings(~when), stepping)
+    if not ceasing.stopped:
+        return ceasing
+    past = run(setup, ceasing.t[-1] * (1 + 1e-9), (), stepping)
+    time, state, phase = past.t[-1], past.states[-1], past.pieces[-1].phase
+    return run(setup, math.inf, endings(when), stepping, time, state, phase=phase)
 
 
 def simulated(

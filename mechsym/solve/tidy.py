@@ -32,12 +32,18 @@ def shorten(expr: Expr, setup: Setup | None = None) -> Expr:
     if setup is None:
         return _shortest(expr)
     signs = {name: setup.sign(name) for name in expr.free_symbols}
-    signed = {name: sign * Dummy(name.name, positive=True) for name, sign in signs.items() if sign}
+    signed = {name: sign * stand_in(name, positive=True) for name, sign in signs.items() if sign}
     back = {value * signs[name]: name * signs[name] for name, value in signed.items()}
     resolved = expr.xreplace(signed)
     for _ in range(2):  # Shortening may lay bare a square under a root, whose sign is then known.
         resolved = _shortest(resolved.replace(sympy.Abs, lambda inner: _magnitude(inner, back, setup)))
     return min(_joined_roots(resolved.xreplace(back), setup), _shortest(expr), key=_cost)
+
+
+@lru_cache(maxsize=1024)
+def stand_in(part: Expr, **assumptions: bool) -> Dummy:
+    """The same one each time, so that what was worked out with it is found again."""
+    return Dummy(part.name if part.is_Symbol else None, **assumptions)
 
 
 def _cost(expr: Expr) -> int:

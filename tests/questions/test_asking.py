@@ -40,6 +40,7 @@ COAST = ms.equations("x'' = -k x'").starting({"x": 1, "x'": 6}).given(k=2)
         (SPRING, "equilibrium", 2.5),
         (SPRING, "amplitude", 2.5),
         (SPRING, "top speed", 5),
+        (ms.equations("x'' = -x^5 - x'").starting({"x": 0.5, "x'": 1}), "top speed", 1),
         (SPRING, "small-angle period", math.pi),
         (FALL, "terminal speed", 1.5),
         (COAST, "stopping distance", 3),

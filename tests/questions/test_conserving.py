@@ -1,4 +1,4 @@
-"""Formulas at a place, where the motion has no closed form and the parameters no values."""
+"""Answers at a moment, where the motion has no closed form."""
 
 import math
 
@@ -43,3 +43,9 @@ def test_period_of_a_power_law_from_either_side():
     period = ms.equations("x'' = -6 x^5").starting({"x'": 0}).ask("period")
     expected = 2 * math.sqrt(2 * math.pi) * math.gamma(7 / 6) / math.gamma(2 / 3) / 4
     assert value(period, x_0=-2) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("when", ["x > 0", "x > 0 and x' > 0"])
+def test_what_holds_from_the_start_comes_true_on_the_next_swing(when):
+    well = WELL.given(k=3, a=1, u=2)
+    assert float(well.ask("x'", when=when)) == pytest.approx(math.sqrt(5))

@@ -90,7 +90,7 @@ def _balancing_speed(
 
 
 def at_top_speed(setup: Setup, quantity: Sought) -> Result:
-    """At the first peak of the speed, provided that no higher one soon follows."""
+    """At the first peak of the speed, or at a faster start, provided that no higher one soon follows."""
     speed = _speed(setup)
     growth = sympy.factor_terms(setup.model.derivative(speed.expr**2))
     slowing = sympy.Lt(growth.as_independent(*setup.model.variables)[1] * growth.as_coeff_Mul()[0], 0)
@@ -103,7 +103,11 @@ def at_top_speed(setup: Setup, quantity: Sought) -> Result:
             later = run(setup, _LOOK_AHEAD * time)
         except Breakdown as end:
             later = run(setup, 0.99 * end.t)
-        if np.max(later.along([speed.expr])) > peak * (1 + 1e-7):
+        speeds = later.along([speed.expr])
+        if np.argmax(speeds) == 0 and np.max(speeds) > peak * (1 + 1e-7):
+            at_start = at_moment(setup, quantity, equation(TIME, S.Zero))
+            return replace(at_start, conditions=(*at_start.conditions, *stepped.ties(setup)))
+        if np.max(speeds) > peak * (1 + 1e-7):
             raise MechsymError(
                 "The first peak of the speed is not its highest. Use .simulate(until) and look at the run."
             )
