@@ -128,7 +128,13 @@ class Inquiry:
         if trials.reproduces and not (holding := self._throughout(log, trials)):
             trials = self._search(_worst_part(log, trials.best.hypothesis, _LONGEST_SEARCHED))
             holding = self._throughout(log, trials) if trials.reproduces else None
-        return self._settled(holding) if trials.reproduces and holding else None
+        if not (trials.reproduces and holding):
+            return None
+        outcome = self._settled(holding)
+        if outcome.matches and outcome.matches[0] is not holding.best and not log.observed.all():
+            # The start chose another scheme, whose velocities differ from those just inferred.
+            self._throughout(log, Trials(holding.exact, tuple(outcome.matches[:1])))
+        return outcome
 
     def _throughout(self, log: Log, trials: Trials) -> Trials | None:
         """What still reproduces the log when the rest of it is taken in."""

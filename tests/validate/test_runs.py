@@ -7,6 +7,17 @@ from tests.validate.scoring import marks, reference_runs, report_on
 
 SOFT_CONTACT = "run45.csv"
 """Its friction is right only on average, so no method reproduces it."""
+HARD = {
+    "a fault far smaller than the error of hidden steps": (1, 9109),
+    "a wrong start before an adaptive solver's late first row": (53, 9106),
+    "a wrong start before a late row with a rounded time": (17, 9105),
+    "stale positions with hidden steps": (161, 9105),
+    "an adaptive solver right to six digits": (142, 9101),
+    "a step error that changes sign with the step": (56, 9106),
+    "a carried acceleration with hidden steps": (98, 9105),
+    "bounces with varying frame time": (50, 9108),
+    "bounces with positions only and hidden steps": (134, 9108),
+}
 
 
 @pytest.mark.parametrize("run", list(reference_runs()), ids=lambda run: run.name)
@@ -18,9 +29,15 @@ def test_reference_run_gets_its_verdict_method_and_finding(run):
     assert all(found.values()), f"{found}\n{report}"
 
 
-@pytest.mark.parametrize("number", range(0, 200, 13))
-def test_generated_run_gets_its_verdict_and_finding(number):
-    run = generate(number)
+@pytest.mark.parametrize(
+    ("number", "seed"),
+    [
+        *((number, 0) for number in range(0, 200, 13)),
+        *(pytest.param(*run, id=why) for why, run in HARD.items()),
+    ],
+)
+def test_generated_run_gets_its_verdict_and_finding(number, seed):
+    run = generate(number, seed)
     report = report_on(run)
     assert report.verdict == ("fail" if run.kinds else "pass"), f"{run.story}\n{report}"
     assert marks(run, report).get("first finding of the right kind", True), f"{run.story}\n{report}"

@@ -141,7 +141,8 @@ def _ranked(editor: Editor, honest: Trials) -> list[tuple[float, Edit, Fit]]:
     coarse = [
         fit
         for fit in honest.fits
-        if fit.hypothesis.count <= log.stride and math.inf not in (fit.misfit, exact.misfit)
+        if (fit.hypothesis.count <= log.stride or fit is honest.best)
+        and math.inf not in (fit.misfit, exact.misfit)
     ]
     errors = np.array([(fit.residual - exact.residual).ravel() for fit in coarse]).reshape(
         len(coarse), exact.residual.size

@@ -71,6 +71,8 @@ class _WallCheck:
         crossing, leaving = (self._at_the_wall(rows, earliest, latest) for rows in (before, after))
         tick = self.log.t[before] + step * np.floor((crossing - self.log.t[before]) / step)
         instants = [crossing, *(tick + shift * step for shift in (-1, 0, 1, 2)), leaving]
+        if not self.log.interval:
+            instants.append(self.log.t[np.searchsorted(self.log.t, crossing).clip(before, after)])
         ratios = np.array([-self._flown(after, t)[1] / self._flown(before, t)[1] for t in instants])
         stated, blur = self.stated[before], self._blur(before) + self._step_error(before, after, step)
         if (

@@ -80,11 +80,10 @@ def _jump_finding(setup: Setup, fit: Fit, flagged: Array) -> Finding | None:
     moved = slice(0, log.positions or None)
     steps = float(jump[moved] @ rate[moved] / (rate[moved] @ rate[moved] + 1e-300))
     if flagged.sum() == 1 and first == 0:
-        if abs(steps + 1) < 0.1 and np.abs(jump[log.positions :]).max() < 0.5:
-            return Finding(
-                "timing",
-                "The positions are one step older than the rest of their row: the first is written twice.",
-            )
+        count = round(-1 / steps) if -1.1 < steps < -log.pace * log.span else 1
+        if abs(steps * count + 1) < 0.1 and np.abs(jump[log.positions :]).max() < 0.5 / count:
+            twice = ": the first is written twice" * (count == 1)
+            return Finding("timing", f"The positions are one step older than the rest of their row{twice}.")
         if (
             np.abs(jump[moved]).max() < log.pace * log.span
             and (np.abs(jump) <= np.abs(rate) * 0.75 + log.pace * log.span).all()

@@ -128,9 +128,16 @@ class Search:
         # Near the right step, errors that one step to a row distorts take their true shape, and ties show.
         for _ in range(2):
             best = self._trials().best
+            count = best.hypothesis.count if best.reproduces else max(2, best.hypothesis.count)
             is_near = best.misfit < max(3, 0.9 * self.exact.misfit) and not self.log.is_precise
             if best.hypothesis.scheme is not EXACT and self._steps_left > 0 and (best.reproduces or is_near):
-                self._explore(everything, {min(best.hypothesis.count, _MOST_PROBED)})
+                self._explore(everything, {min(count, _MOST_PROBED)})
+        # A probe misjudges a loop that carries its acceleration, whose error is much like simpler loops'.
+        for scheme in (scheme for scheme in everything if scheme.carries):
+            best = self._trials().best
+            count = best.hypothesis.count
+            if not best.reproduces and best.misfit < 0.35 * self.exact.misfit and count <= 2 * _MOST_PROBED:
+                self._follow(self._fit(scheme, count))
         return self._trials()
 
     def _trials(self) -> Trials:

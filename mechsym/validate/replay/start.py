@@ -12,6 +12,7 @@ from mechsym.validate.finding import Finding, amount, digits_to_tell, step_text
 from mechsym.validate.replay.log import Log
 from mechsym.validate.replay.physics import Array
 from mechsym.validate.replay.schemes import EXACT
+from mechsym.validate.replay.search import exact_flow, is_favourite
 from mechsym.validate.replay.shadow import Fit, Hypothesis, shadow, start_leeway
 
 _LONGEST_LEAD = 400
@@ -31,9 +32,23 @@ def begins_with(log: Log, state: Array) -> bool:
 
 
 def _passes_through(fit: Fit, first: Array) -> bool:
-    return begins_with(fit.log, first[: len(fit.log.y)]) and (
-        fit.log.is_precise or shadow(fit.log, fit.hypothesis, fit.states, first).reproduces
+    log, state = fit.log, first[: len(fit.log.y)]
+    is_there = (
+        len(first) == len(state) and not (np.abs(fit.states[:, 0] - state) > start_leeway(log, state)).any()
     )
+    return begins_with(log, state) and (
+        log.is_precise or is_there or shadow(log, fit.hypothesis, fit.states, first).reproduces
+    )
+
+
+def _drift_at_most(fit: Fit, lead: float) -> Array:
+    """How far a solver may stray in the time `lead`, going by its worst link, and half a kick if it shows one."""
+    log, count = fit.log, fit.log.positions
+    ends = exact_flow(log, fit.hypothesis.physics).advance(log, log.y[:, log.links])
+    worst = np.abs(ends - log.y[:, log.links + 1]).max(axis=1)
+    drift = 3 * (1 + lead / log.span) * (1 + log.pace * lead) * (worst / log.scale).max() * log.scale
+    drift[count:] += 2 * worst[:count].max(initial=0) / log.span
+    return drift
 
 
 @dataclass(frozen=True)
@@ -55,30 +70,35 @@ class Start:
         lead = self.log.t[0]
         if not self.is_known:
             return None
-        if lead == 0 or hypothesis.scheme is EXACT:
-            return self.arrival if lead == 0 or self.is_clear else None
+        if lead == 0:
+            # Left free, the acceleration that a loop carries could stand in for any start speed.
+            return hypothesis.whole_state(0.0, self.arrival[:, None])[:, 0]
+        if hypothesis.scheme is EXACT:
+            return self.arrival if self.is_clear else None
         return self._marched(hypothesis, lead) if lead > self.log.span / hypothesis.count / 2 else None
 
     def _marched(self, hypothesis: Hypothesis, time: float) -> Array | None:
-        """Where the hypothesis takes the stated start, if `time` is a whole number of its steps."""
+        """Where the hypothesis takes the stated start in the `time` up to the first row, if that is whole steps."""
         log, step = self.log, self.log.span / hypothesis.count
         steps = round(time / step)
         if not (
             log.is_even and self.is_clear and abs(time / step - steps) < 1e-6 and 0 <= steps < _LONGEST_LEAD
         ):
             return None
-        state = hypothesis.whole_state(0.0, self.stated[:, None])
-        return hypothesis.march()(np.zeros(1), state, np.array([step]), steps)[: len(log.y), 0]
+        origin = log.t[:1] - time
+        state = hypothesis.whole_state(origin, self.stated[:, None])
+        return hypothesis.march()(origin, state, np.array([step]), steps)[: len(log.y), 0]
 
     def admits(self, fit: Fit) -> bool:
         """Whether a fit that reproduces the log can also have come from the stated start."""
         pin = self.pin(fit.hypothesis)
         if pin is None:
             return not self._missed(fit).any()
-        if fit.hypothesis.scheme.carries and self.log.t[0] == 0:
-            # Left free, the acceleration that a loop starts with could stand in for any start speed.
-            force = fit.hypothesis.whole_state(0.0, pin[:, None])[len(pin) :, 0]
-            return any(_passes_through(fit, np.append(pin, carried)) for carried in (force, 0 * force))
+        if len(pin) > len(self.stated) and _passes_through(
+            fit, pin * (np.arange(len(pin)) < len(self.stated))
+        ):
+            # Many loops start with no acceleration.
+            return True
         return _passes_through(fit, pin)
 
     def may_have_drifted(self, fit: Fit) -> bool:
@@ -115,8 +135,10 @@ class Start:
             )
             half_kick = min(0.5, log.pace * lead) if is_named else 0.5
             loose = max(drift, 0 if fit.reproduces else 0.01) * (half_kick + log.pace * lead)
-            loose += doubt * ~log.observed
-            allowed = allowed + np.where(log.observed & (lead == 0), 0, loose * log.scale)
+            loose = (loose + doubt * ~log.observed) * log.scale
+            if lead and self.is_clear and log.observed.all() and len(log.links) >= 10:
+                loose = np.fmin(loose, _drift_at_most(fit, lead))
+            allowed = allowed + np.where(log.observed & (lead == 0), 0, loose)
         # A fit that misses the log bends what was not logged, so the first rows themselves must agree with it.
         estimates = [self._first(fit), *([] if fit.reproduces else [fit.log.y[:, 0]])]
         return (np.abs(estimates - self.arrival) > allowed).all(axis=0)
@@ -139,7 +161,7 @@ class Start:
     def findings(self, fit: Fit, certain: bool) -> list[Finding]:
         """`certain` says that `admits` has ruled the stated start out."""
         pin = self.pin(fit.hypothesis) if fit.reproduces else None
-        expected = self.arrival if pin is None else pin
+        expected = self.arrival if pin is None else pin[: len(self.arrival)]
         offset = np.nan_to_num(self._first(fit) - expected)
         sizes = np.abs(offset) / self.log.usual_rate
         wrong = sizes > 0.05 * sizes.max() if certain else self._missed(fit)
@@ -178,7 +200,7 @@ class Start:
         shift = float(rate @ (offset * known) / (rate @ rate + 1e-300))
         steps = {fit.step, log.span} if fit.hypothesis.scheme is not EXACT else {log.span}
         if fit.hypothesis.scheme is EXACT or fit.hypothesis.scheme.order > 2:
-            steps.add(log.span / min(50, max(1, round(log.span / (abs(shift) + 1e-300)))))
+            steps |= set(filter(is_favourite, (log.span / count for count in range(2, 51))))
         step = min(steps, key=lambda step: abs(abs(shift) - step))
         rest = np.linalg.norm(offset * known - shift * rate) / np.linalg.norm(offset * known)
         is_a_step = max(abs(abs(shift) / step - 1), rest) < 0.1 + log.pace * step
