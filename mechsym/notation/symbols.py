@@ -27,6 +27,8 @@ def fresh(preferred: str | Iterable[str], taken: Collection[Symbol]) -> Symbol:
     """A symbol that is not in `taken`: the first free preferred name, or else a numbered one."""
     names = [preferred] if isinstance(preferred, str) else list(preferred)
     stem = names[0] if "_" in names[0] else names[0] + "_"
+    # After t_1 comes t_1b, since t_11 would read as the eleventh.
+    names += [names[0] + letter for letter in "bcdefghjk" if names[0][-1].isdigit()]
     numbered = (f"{stem}{number}" for number in range(1, len(taken) + 2))
     return next(candidate for candidate in map(symbol, (*names, *numbered)) if candidate not in taken)
 

@@ -19,7 +19,7 @@ from mechsym.model.typed_friction import directions
 from mechsym.numeric.assembly import Function
 from mechsym.numeric.dynamics import Dynamics, Normalise
 from mechsym.numeric.elementary import rough_power
-from mechsym.numeric.endings import Ending
+from mechsym.numeric.endings import Ending, has_breaks
 from mechsym.numeric.graph import (
     EPSILON,
     Number,
@@ -270,7 +270,9 @@ class Controller:
 
         readings = self.read(t, trial.y, peaks)
         insides = self.dynamics.formulas(self.scheme.watched, *probe)
-        broken = [False] * len(self.scheme.guards) + [ending.has_breaks for ending in self.scheme.endings]
+        broken = [False] * len(self.scheme.guards) + [
+            has_breaks(ending.expr, self.dynamics.model.variables) for ending in self.scheme.endings
+        ]
         verdicts = [
             (judge_near_breaks if is_broken else judge)(watch, reading, inside, h, instant)
             for is_broken, watch, reading, inside in zip(broken, old.watches, readings, insides, strict=True)

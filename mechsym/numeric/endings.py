@@ -31,19 +31,19 @@ class Ending:
     provided: Boolean = sympy.true
     """What else must hold at that moment; if it does not, the run goes on."""
 
-    @property
-    def has_breaks(self) -> bool:
-        """Whether it may have a pole or a jump, or lack a value somewhere."""
-        parts = sympy.preorder_traversal(self.expr)
-        return any(
-            (part.is_Pow and part.base.free_symbols and not (part.exp.is_Integer and part.exp > 0))
-            or (part.is_Function and not isinstance(part, _UNBROKEN))
-            for part in parts
-        )
-
     def rewritten(self, rewrite: Callable[[Basic], Basic]) -> Ending:
         sides = {side: rewrite(side) for test in self.provided.atoms(sympy.Rel) for side in test.args}
         return replace(self, expr=rewrite(self.expr), provided=self.provided.xreplace(sides))
+
+
+def has_breaks(expr: Basic, variables: frozenset[sympy.Symbol]) -> bool:
+    """Whether it may have a pole or a jump, or lack a value somewhere, as the variables change."""
+    return any(
+        (part.is_Pow and not (part.exp.is_Integer and part.exp > 0))
+        or (part.is_Function and not isinstance(part, _UNBROKEN))
+        for part in sympy.preorder_traversal(expr)
+        if part.free_symbols & variables
+    )
 
 
 def endings(condition: Boolean) -> tuple[Ending, ...]:

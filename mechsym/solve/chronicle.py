@@ -11,11 +11,10 @@ from sympy.logic.boolalg import Boolean
 from mechsym.model.result import Definitions, Result
 from mechsym.model.setup import Setup
 from mechsym.model.steps import Step, sequence, step
-from mechsym.notation.symbols import TIME, equation
+from mechsym.notation.symbols import TIME, equation, fresh
 from mechsym.solve.ledger import Ledger
 from mechsym.solve.stages import Itinerary, Stage
 from mechsym.solve.tidy import shorten, size
-from mechsym.solve.working import another
 
 MOST_WRITTEN = 40
 _LONGEST_JOINT = 500
@@ -160,7 +159,7 @@ class Chronicle:
         known = next((name for name, same in self.ledger.definitions.items() if same == meaning), None)
         if known is not None or ((meaning.is_Atom or (-meaning).is_Atom) and not meaning.is_Float):
             return known or meaning
-        name = another(preferred, {*self.ledger.setup.symbols, *self.ledger.definitions})
+        name = fresh(preferred, {*self.ledger.setup.symbols, *self.ledger.definitions})
         self.ledger.define(name, meaning)
         self._lengths[name] = self._length(meaning)
         return name

@@ -18,6 +18,7 @@ from mechsym.model.setup import Setup
 from mechsym.model.steps import sequence, step
 from mechsym.notation.printing import number_text, text
 from mechsym.notation.symbols import TIME, equation
+from mechsym.solve.breaks import FirstMoment, confirmed
 from mechsym.solve.engine import motions
 from mechsym.solve.evaluate import evaluator, value
 from mechsym.solve.events.first import BeyondSearch, holds_from_start
@@ -142,14 +143,17 @@ class Course:
         results = [_in_regime(fact, motion) for fact, motion in found if fact is not None]
         return combined(results, self.setup) if results else None
 
-    def when(self, condition: Boolean, setup: Setup) -> Moments:
+    def when(self, condition: Boolean, setup: Setup) -> FirstMoment:
         """`setup` is the course's own, with the labels of the condition added."""
+        return confirmed(setup, condition, partial(self._moments, condition, setup))
+
+    def _moments(self, condition: Boolean, setup: Setup) -> Moments:
         if condition.has(Ne):
             raise MechsymError("A condition with ≠ has no first moment. Use =, < or >.")
         if any(case.names & condition.free_symbols for case in self.cases):
             reserved = setup.statement.mentioned | {name.name for name in condition.free_symbols}
             setup = replace(setup, statement=replace(setup.statement, mentioned=reserved))
-            return course(setup).when(condition, setup)
+            return course(setup)._moments(condition, setup)
         # Naming a symbol in a condition gets it a sample value.
         positive = [Ne(name, 0) if name in setup.unstated else name > 0 for name in setup.missing(condition)]
         outcomes: list[Moment | str] = []

@@ -14,7 +14,7 @@ from mechsym.model.setup import Setup
 from mechsym.model.steps import Step
 from mechsym.notation.dimension import Dimension
 from mechsym.notation.special.precise import COMPARISONS
-from mechsym.notation.symbols import TIME, equation
+from mechsym.notation.symbols import TIME, equation, fresh
 from mechsym.solve.evident import ANY, SAME_SIGN, possible_signs
 from mechsym.solve.numbers import Numbers
 from mechsym.solve.polish import (
@@ -28,7 +28,7 @@ from mechsym.solve.polish import (
     without_minus,
 )
 from mechsym.solve.tidy import factored, shorten, size, stand_in
-from mechsym.solve.working import Signs, Unsolved, another, condition_for, needed_definitions
+from mechsym.solve.working import Signs, Unsolved, condition_for, needed_definitions
 
 _LARGEST_TO_TIDY = 160
 _LARGEST_TO_OPEN = 80
@@ -58,7 +58,7 @@ class Ledger:
             return meaning
         if known := [name for name, same in self.definitions.items() if same == meaning]:
             return known[0]
-        name = another(preferred, {*self.setup.symbols, *self.definitions})
+        name = fresh(preferred, {*self.setup.symbols, *self.definitions})
         self.define(name, meaning)
         return name
 

@@ -17,13 +17,13 @@ from mechsym.model.setup import Setup
 from mechsym.model.steps import sequence, step
 from mechsym.notation.special import Root
 from mechsym.notation.special.precise import COMPARISONS
-from mechsym.notation.symbols import TIME
+from mechsym.notation.symbols import TIME, fresh
 from mechsym.numeric.failures import Breakdown
 from mechsym.solve.ledger import Ledger
 from mechsym.solve.polish import INVERSES
 from mechsym.solve.samples import sample, settled_sign
 from mechsym.solve.tidy import size
-from mechsym.solve.working import another, either
+from mechsym.solve.working import either
 
 MOST_REGIMES = 8
 SECONDS_FOR_REGIMES = 1.5
@@ -188,7 +188,7 @@ def sharing_names(result: Result, definitions: dict[Symbol, Expr], setup: Setup)
         meaning = written.xreplace(names)
         taken = {*setup.symbols, *definitions, *dict(result.definitions)}
         known = (other for other, same in definitions.items() if same == meaning)
-        names[name] = next(known, another(name.name, taken) if name in definitions else name)
+        names[name] = next(known, fresh(name.name, taken) if name in definitions else name)
         definitions[names[name]] = meaning
     conditions = tuple(condition.xreplace(names) for condition in result.conditions)
     return replace(

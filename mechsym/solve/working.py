@@ -4,7 +4,7 @@ A rule is written as if every sign were known. Where the values leave one open, 
 for each possibility, and so gets every regime.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import wraps
 
@@ -199,7 +199,7 @@ class Working:
 
     def variable(self, preferred: str | Iterable[str]) -> Symbol:
         """A symbol that nothing else uses."""
-        name = another(preferred, self._taken)
+        name = fresh(preferred, self._taken)
         self._taken.add(name)
         return name
 
@@ -313,13 +313,6 @@ class Working:
             {meaning: fact for meaning, fact in self._facts.items() if fact is not None},
             sympy.Min(*self.ends, evaluate=len(self.ends) == 1) if self.ends else None,
         )
-
-
-def another(preferred: str | Iterable[str], taken: Collection[Symbol]) -> Symbol:
-    """A fresh name. After t_1 comes t_1b, since t_11 would read as the eleventh."""
-    names = [preferred] if isinstance(preferred, str) else list(preferred)
-    letters = "bcdefghjk" if names[0][-1].isdigit() else ""
-    return fresh([*names, *(names[0] + letter for letter in letters)], taken)
 
 
 def condition_for(expr: Expr, signs: Signs) -> Relational:

@@ -131,3 +131,18 @@ def test_wherever_its_conditions_hold_a_formula_gives_the_steppers_moment(equati
             kept += 1
             assert found == pytest.approx(other.simulate(condition).end["t"], rel=1e-7)
     assert 3 <= kept < 25
+
+
+@pytest.mark.parametrize(
+    ("condition", "time"),
+    [
+        ("atan2(-x', x) = -pi/2", 1.5 * math.pi),
+        ("asin(2 x) > 1.3", math.pi / 3),
+        ("atan(x'/x) = 1", math.pi - 1),
+    ],
+)
+def test_a_branch_cut_or_the_edge_of_a_domain_is_no_root(condition, time):
+    swing = ms.equations("x'' = -x").starting({"x": 1, "x'": 0}).solve()
+    assert float(swing.when(condition)["t"]) == pytest.approx(time)
+    with pytest.raises(ms.NoEvent):
+        swing.when("atan2(x', x) = 4")
