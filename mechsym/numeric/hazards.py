@@ -49,9 +49,7 @@ def spikes(model: Model) -> list[Expr]:
     powers = (
         part for part in subexpressions(*model.force) if part.is_Pow and part.base.has(*model.positions)
     )
-    steep = {
-        power.base for power in powers if power.base.is_Add and not (power.exp.is_number and power.exp > -2)
-    }
+    steep = {power.base for power in powers if power.base.is_Add and power.exp.is_number and power.exp <= -2}
     return sorted(steep, key=sympy.default_sort_key)[:_MOST_SPIKES]
 
 
