@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from mechsym.model.setup import Setup
+from mechsym.numeric.simulate import run
 from mechsym.validate.accuracy import GOAL, Accuracy
 from mechsym.validate.faults.diagnosis import Explanation, explanations
 from mechsym.validate.faults.impacts import contact_findings, steps_between_rows
@@ -17,11 +18,12 @@ from mechsym.validate.outcome import Outcome
 from mechsym.validate.replay import trust
 from mechsym.validate.replay.contacts import Flights
 from mechsym.validate.replay.log import Log, scatter
-from mechsym.validate.replay.search import Search, Trials, is_favourite
+from mechsym.validate.replay.search import Search, Trials, exact_flow, is_favourite
 from mechsym.validate.replay.shadow import NEGLIGIBLE, Hypothesis, shadow
 from mechsym.validate.replay.start import Start
 
 _LONGEST_SEARCHED = 3000
+_LONGEST_OPENING = 30
 _EXACT_FLIGHTS = "the exact motion between contacts"
 
 
@@ -40,12 +42,35 @@ class Inquiry:
             step = outcome.matches[0].step if outcome.matches else log.span
             outcome.add_evidence(contact_findings(setup, self.flights, self.states, step))
             outcome.add_evidence([instant_jump_finding(setup, self.flights)])
+            if not outcome.findings:
+                outcome.add_evidence(self._first_flight_findings(outcome))
             if log.stride > 1 and not outcome.findings:
                 outcome.add_evidence([glitch_finding(setup, self.accuracy.record, log)])
         if not (outcome.findings or outcome.doubt):
             outcome.doubt = self._weakness(log)
         outcome.states = log.t, self.states
         return outcome
+
+    def _first_flight_findings(self, outcome: Outcome) -> list[Finding]:
+        """Where a log of positions opens at a contact, the start speed shows only in the flight that follows."""
+        log, start = self.flights.log, self.start
+        first = int(log.links[0]) if len(log.links) >= 2 else 0
+        row = first * log.stride
+        is_compared = row < len(self.accuracy.rows) and self.accuracy.rows[row] == row
+        if (
+            log.observed.all()
+            or np.isnan(start.stated).any()
+            or not (0 < first <= _LONGEST_OPENING and is_compared)
+        ):
+            return []
+        if log.t[0] < 0 or (self.setup.model.walls and len(run(self.setup, log.t[first]).pieces) > 1):
+            return []
+        later = log.taken(np.arange(first, len(log.t))).sample()
+        hypothesis = outcome.matches[0].hypothesis if outcome.matches else exact_flow(later, self.physics)
+        start = replace(
+            start, log=later, arrival=self.accuracy.exact[:, row], is_clear=False, has_bounced=False
+        )
+        return start.findings(shadow(later, hypothesis), certain=False)
 
     def _take_step_from_bounces(self, outcome: Outcome) -> None:
         count = steps_between_rows(self.setup, self.flights, self.states)
@@ -133,7 +158,8 @@ class Inquiry:
         outcome = self._settled(holding)
         if outcome.matches and outcome.matches[0] is not holding.best and not log.observed.all():
             # The start chose another scheme, whose velocities differ from those just inferred.
-            self._throughout(log, Trials(holding.exact, tuple(outcome.matches[:1])))
+            chosen = shadow(holding.exact.log, outcome.matches[0].hypothesis)
+            self._throughout(log, Trials(holding.exact, (chosen,)))
         return outcome
 
     def _throughout(self, log: Log, trials: Trials) -> Trials | None:

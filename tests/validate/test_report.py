@@ -137,6 +137,13 @@ def test_a_wrong_start_speed_is_told_from_rows_a_step_ahead():
         assert first_finding(drop, log).kind == "initial-state"
 
 
+def test_a_wrong_launch_speed_from_the_floor_shows_in_the_positions():
+    thrown = BALL.starting({"y": 0, "y'": 8})
+    right, wrong = (game_loop(lambda y, v: -G, 0.0, speed, 1 / 120, 180) for speed in (8.0, 8.8))
+    assert thrown.validate({"t": right["t"], "y": right["x"]})
+    assert first_finding(thrown, {"t": wrong["t"], "y": wrong["x"]}).kind == "initial-state"
+
+
 def test_a_dropped_step_is_a_fault_of_timing():
     log = spring_log()
     log = {"t": log["t"][:-1], "x": np.delete(log["x"], 40), "vx": np.delete(log["vx"], 40)}

@@ -147,7 +147,9 @@ def _caps(editor: Editor, speeds: slice) -> Iterator[Edit]:
     for part in [speeds, *(singles if 1 < len(singles) <= 3 else [])]:
         sizes, name = np.linalg.norm(log.y[part, 1:], axis=0), state[part.start]
         what = "The speed" if part is speeds else f"|{name}|"
-        guesses = np.quantile(sizes, [0.5, 0.7, 0.8, 0.9, 0.95, 0.99])
+        # Logged speeds that reach their top again and again show the cap itself.
+        is_level = log.observed[part].all() and (sizes > (1 - 1e-6) * sizes.max()).sum() >= 3
+        guesses = [] if is_level else np.quantile(sizes, [0.5, 0.7, 0.8, 0.9, 0.95, 0.99]).tolist()
 
         def meaning(cap: float, _: Fit, what: str = what, name: sympy.Symbol = name) -> Meaning:
             return Meaning(
@@ -162,7 +164,7 @@ def _caps(editor: Editor, speeds: slice) -> Iterator[Edit]:
                     partial(_each_step, partial(_capped, part)), float(sizes.max()), 1e-3 * sizes.max()
                 ),
                 meaning,
-                guesses=guesses.tolist(),
+                guesses=guesses,
             )
 
 

@@ -60,6 +60,8 @@ class Start:
     """Where the exact motion is at the first row's time. All NaN if nothing can be said of that."""
     is_clear: bool
     """Whether no contact comes between the start and the first row."""
+    has_bounced: bool = False
+    """Whether such a contact may have been an impact, where simulators differ by more than a kick."""
 
     @property
     def is_known(self) -> bool:
@@ -124,24 +126,32 @@ class Start:
         log, lead = fit.log, self.log.t[0]
         allowed = 5 * log.noise[:, 0] + 2 * start_leeway(log, self.arrival)
         if lead or not log.observed.all():
-            turn = log.pace * (
-                fit.step if fit.reproduces and fit.hypothesis.scheme is not EXACT else log.span
-            )
-            drift = turn ** (fit.hypothesis.scheme.order if fit.reproduces and self.is_clear else 1)
             doubt = 10 * (log.noise.max(axis=1) / log.scale).max() / min(1, log.pace * log.span) ** 0.5
-            # Methods with the same positions differ by half a kick, but steps of varying length tell them apart.
-            is_named = (
-                fit.reproduces and fit.hypothesis.scheme is not EXACT and not log.interval and self.is_clear
-            )
-            half_kick = min(0.5, log.pace * lead) if is_named else 0.5
-            loose = max(drift, 0 if fit.reproduces else 0.01) * (half_kick + log.pace * lead)
-            loose = (loose + doubt * ~log.observed) * log.scale
-            if lead and self.is_clear and log.observed.all() and len(log.links) >= 10:
-                loose = np.fmin(loose, _drift_at_most(fit, lead))
+            loose = self._step_error(fit) + doubt * ~log.observed * log.scale
             allowed = allowed + np.where(log.observed & (lead == 0), 0, loose)
         # A fit that misses the log bends what was not logged, so the first rows themselves must agree with it.
         estimates = [self._first(fit), *([] if fit.reproduces else [fit.log.y[:, 0]])]
         return (np.abs(estimates - self.arrival) > allowed).all(axis=0)
+
+    def _step_error(self, fit: Fit) -> Array:
+        """The most that an honest loop could be off at the first row: the least of the bounds that hold."""
+        log, lead, scheme = fit.log, self.log.t[0], fit.hypothesis.scheme
+        is_named = fit.reproduces and scheme is not EXACT
+        step, swept = fit.step if is_named else log.span, log.pace * lead
+        turn, least = log.pace * step, 0 if fit.reproduces else 0.01
+        drift = turn ** (scheme.order if fit.reproduces and self.is_clear else 1)
+        # Methods with the same positions differ by half a kick, but steps of varying length tell them apart.
+        half_kick = min(0.5, swept) if is_named and self.is_clear and not log.interval else 0.5
+        bound = max(drift, least) * (half_kick + swept) * log.scale
+        if log.positions and not self.has_bounced:
+            kick = step * np.abs(fit.hypothesis.physics.flow().rate(log.t, log.y)).max(axis=1)
+            # Half a kick with a margin; more where friction may have turned round a step late.
+            kicks = 0.75 if self.is_clear or self.setup.model.walls else 1.5
+            by_force = (kicks + swept) * (kick + (turn**2 + least) / 2 * log.scale)
+            bound[log.positions :] = np.fmin(bound, by_force)[log.positions :]
+        if lead and self.is_clear and log.observed.all() and len(log.links) >= 10:
+            bound = np.fmin(bound, _drift_at_most(fit, lead))
+        return bound
 
     def _first(self, fit: Fit) -> Array:
         return np.where(
@@ -221,7 +231,7 @@ class Start:
             digits = digits_to_tell(found[index], expected[index])
             values = (amount(setup, names[index], value[index], digits) for value in (found, expected))
             parts.append(f"{names[index]} is {{}}, not {{}}".format(*values))
-        where = f"At the first row, t = {amount(setup, TIME, lead)}," if lead else "At the start,"
+        where = f"Already at t = {amount(setup, TIME, lead)}," if lead else "At the start,"
         return Finding("initial-state", f"{where} {'; '.join(parts)}{_hint(expected[wrong], found[wrong])}")
 
 
