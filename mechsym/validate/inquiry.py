@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from mechsym.model.setup import Setup
-from mechsym.numeric.simulate import run
 from mechsym.validate.accuracy import GOAL, Accuracy
 from mechsym.validate.faults.diagnosis import Explanation, explanations
 from mechsym.validate.faults.impacts import contact_findings, steps_between_rows
@@ -18,12 +17,11 @@ from mechsym.validate.outcome import Outcome
 from mechsym.validate.replay import trust
 from mechsym.validate.replay.contacts import Flights
 from mechsym.validate.replay.log import Log, scatter
-from mechsym.validate.replay.search import Search, Trials, exact_flow, is_favourite
+from mechsym.validate.replay.search import Search, Trials, is_favourite
 from mechsym.validate.replay.shadow import NEGLIGIBLE, Hypothesis, shadow
 from mechsym.validate.replay.start import Start
 
 _LONGEST_SEARCHED = 3000
-_LONGEST_OPENING = 30
 _EXACT_FLIGHTS = "the exact motion between contacts"
 
 
@@ -42,35 +40,12 @@ class Inquiry:
             step = outcome.matches[0].step if outcome.matches else log.span
             outcome.add_evidence(contact_findings(setup, self.flights, self.states, step))
             outcome.add_evidence([instant_jump_finding(setup, self.flights)])
-            if not outcome.findings:
-                outcome.add_evidence(self._first_flight_findings(outcome))
             if log.stride > 1 and not outcome.findings:
                 outcome.add_evidence([glitch_finding(setup, self.accuracy.record, log)])
         if not (outcome.findings or outcome.doubt):
             outcome.doubt = self._weakness(log)
         outcome.states = log.t, self.states
         return outcome
-
-    def _first_flight_findings(self, outcome: Outcome) -> list[Finding]:
-        """Where a log of positions opens at a contact, the start speed shows only in the flight that follows."""
-        log, start = self.flights.log, self.start
-        first = int(log.links[0]) if len(log.links) >= 2 else 0
-        row = first * log.stride
-        is_compared = row < len(self.accuracy.rows) and self.accuracy.rows[row] == row
-        if (
-            log.observed.all()
-            or np.isnan(start.stated).any()
-            or not (0 < first <= _LONGEST_OPENING and is_compared)
-        ):
-            return []
-        if log.t[0] < 0 or (self.setup.model.walls and len(run(self.setup, log.t[first]).pieces) > 1):
-            return []
-        later = log.taken(np.arange(first, len(log.t))).sample()
-        hypothesis = outcome.matches[0].hypothesis if outcome.matches else exact_flow(later, self.physics)
-        start = replace(
-            start, log=later, arrival=self.accuracy.exact[:, row], is_clear=False, has_bounced=False
-        )
-        return start.findings(shadow(later, hypothesis), certain=False)
 
     def _take_step_from_bounces(self, outcome: Outcome) -> None:
         count = steps_between_rows(self.setup, self.flights, self.states)
@@ -86,14 +61,15 @@ class Inquiry:
         return self._searches[log]
 
     def _examined(self, log: Log) -> Outcome:
-        is_negligible = self.accuracy.is_within(NEGLIGIBLE)
+        record, is_negligible = self.accuracy.record, self.accuracy.is_within(NEGLIGIBLE)
         if (outcome := self._replayed(log)) and not (outcome.findings and is_negligible):
-            return outcome
+            # Rounded times alone can put a start this slightly off.
+            is_slight = outcome.findings and record.time_rounding.any() and self.accuracy.error < GOAL / 10
+            return (is_slight and self._replayed(trust.as_loosely_computed(log, record))) or outcome
         stretched = replace(log, stretches=True) if log.interval and not log.is_even else None
         if stretched and (outcome := self._replayed(stretched)):
             return outcome
         if is_negligible:
-            record = self.accuracy.record
             loosely = (
                 self._replayed(trust.as_loosely_computed(log, record))
                 if log.noise.any() or record.is_float32

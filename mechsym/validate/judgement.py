@@ -130,7 +130,7 @@ def _start(setup: Setup, log: Log, stated: Array, accuracy: Accuracy | None) -> 
     if log.t[0] == 0 or accuracy is None:
         return Start(setup, log, stated, stated if log.t[0] == 0 else np.full(len(stated), np.nan), True)
     is_clear = setup.model.is_smooth or len(run(setup, log.t[0]).pieces) == 1
-    return Start(setup, log, stated, accuracy.exact[:, 0], is_clear, has_bounced=not is_clear)
+    return Start(setup, log, stated, accuracy.exact[:, 0], is_clear)
 
 
 def _start_note(setup: Setup, stated: Array, lead: float) -> str:

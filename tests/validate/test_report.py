@@ -140,7 +140,7 @@ def test_a_wrong_start_speed_is_told_from_rows_a_step_ahead():
 def test_a_wrong_launch_speed_from_the_floor_shows_in_the_positions():
     thrown = BALL.starting({"y": 0, "y'": 8})
     right, wrong = (game_loop(lambda y, v: -G, 0.0, speed, 1 / 120, 180) for speed in (8.0, 8.8))
-    assert thrown.validate({"t": right["t"], "y": right["x"]})
+    assert thrown.validate({"t": right["t"], "y": right["x"]}).methods[0] == "semi-implicit-euler"
     assert first_finding(thrown, {"t": wrong["t"], "y": wrong["x"]}).kind == "initial-state"
 
 

@@ -13,6 +13,7 @@ from mechsym.model.setup import Setup
 from mechsym.model.switches import switches
 from mechsym.validate.replay.log import Log
 from mechsym.validate.replay.physics import Array, Physics, sliding
+from mechsym.validate.replay.start import stated_start
 
 SKIN = 0.005
 """Engines keep bodies a little off a surface: this fraction of the gap's range."""
@@ -99,6 +100,15 @@ class _Lookout:
         turns = np.append((heading[:-1] < 0) & (heading[1:] > 0), False) & (start + 2 * heading < 0)
         return turns | ~(nearest > self.skin(gap))
 
+    def launch(self, gap: Expr, stated: Array) -> Array:
+        """The first links of a flight that the stated start sends away from the wall, which hold no impact."""
+        approach = self.physics.formulas([self.physics.model.velocity_form(gap)])(
+            np.zeros(1), stated[:, None]
+        )
+        start, end, _, curved = (row[0] for row in self.values((gap,)))
+        rises = np.minimum(end, curved) > np.maximum(start, self.skin(gap))
+        return np.logical_and.accumulate(rises) & (self.log.t[0] == 0) & (approach.item() > 0)
+
     def leaves(self, gap: Expr) -> Array:
         start, end, *_ = self.values((gap,))
         return _widened(np.maximum(np.abs(start), np.abs(end))[0] > self.skin(gap) / 10)
@@ -127,6 +137,9 @@ def _contacts(
         if wall.gap.has(*model.speeds):
             yield Contact("missing-term", "at the speed cap", touched)
         else:
+            if not lookout.log.observed.all() and wall is not resting_on:
+                # Only these links tie a log of positions to the stated start speed.
+                touched = touched & ~lookout.launch(wall.gap, stated_start(setup))
             yield Contact("impact", "at the wall", touched, wall)
     for friction in (
         *model.frictions,

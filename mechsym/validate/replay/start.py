@@ -60,8 +60,6 @@ class Start:
     """Where the exact motion is at the first row's time. All NaN if nothing can be said of that."""
     is_clear: bool
     """Whether no contact comes between the start and the first row."""
-    has_bounced: bool = False
-    """Whether such a contact may have been an impact, where simulators differ by more than a kick."""
 
     @property
     def is_known(self) -> bool:
@@ -137,17 +135,18 @@ class Start:
         """The most that an honest loop could be off at the first row: the least of the bounds that hold."""
         log, lead, scheme = fit.log, self.log.t[0], fit.hypothesis.scheme
         is_named = fit.reproduces and scheme is not EXACT
-        step, swept = fit.step if is_named else log.span, log.pace * lead
-        turn, least = log.pace * step, 0 if fit.reproduces else 0.01
+        rates = np.abs(fit.hypothesis.physics.flow().rate(log.t, log.y))
+        # A log that is mostly at rest has a slow pace, however briskly it starts.
+        pace = np.fmax(log.pace, 2 * (rates[:, 0] / log.scale).max())
+        step, swept = fit.step if is_named else log.span, pace * lead
+        turn, least = pace * step, 0 if fit.reproduces else 0.01
         drift = turn ** (scheme.order if fit.reproduces and self.is_clear else 1)
         # Methods with the same positions differ by half a kick, but steps of varying length tell them apart.
         half_kick = min(0.5, swept) if is_named and self.is_clear and not log.interval else 0.5
         bound = max(drift, least) * (half_kick + swept) * log.scale
-        if log.positions and not self.has_bounced:
-            kick = step * np.abs(fit.hypothesis.physics.flow().rate(log.t, log.y)).max(axis=1)
-            # Half a kick with a margin; more where friction may have turned round a step late.
-            kicks = 0.75 if self.is_clear or self.setup.model.walls else 1.5
-            by_force = (kicks + swept) * (kick + (turn**2 + least) / 2 * log.scale)
+        if log.positions and self.is_clear:
+            # Schemes that tie on the positions differ by up to a whole kick.
+            by_force = (1.1 + swept) * (step * rates.max(axis=1) + (turn**2 + least) / 2 * log.scale)
             bound[log.positions :] = np.fmin(bound, by_force)[log.positions :]
         if lead and self.is_clear and log.observed.all() and len(log.links) >= 10:
             bound = np.fmin(bound, _drift_at_most(fit, lead))
@@ -231,7 +230,7 @@ class Start:
             digits = digits_to_tell(found[index], expected[index])
             values = (amount(setup, names[index], value[index], digits) for value in (found, expected))
             parts.append(f"{names[index]} is {{}}, not {{}}".format(*values))
-        where = f"Already at t = {amount(setup, TIME, lead)}," if lead else "At the start,"
+        where = f"At the first row, t = {amount(setup, TIME, lead)}," if lead else "At the start,"
         return Finding("initial-state", f"{where} {'; '.join(parts)}{_hint(expected[wrong], found[wrong])}")
 
 
