@@ -24,6 +24,7 @@ lazy from mechsym.derive.lagrange import lagrange_model
 lazy from mechsym.derive.newton import KEYS, newton_model
 
 FORMAT = 1
+_MOST_POINTS = 1000
 
 _VALUE = (str, int, float)
 _LAGRANGE = {
@@ -187,6 +188,12 @@ def read_part(table: Any, where: str = "A question") -> Part:
     entry = _checked(table, asking | setting, where, required=["find"])
     if entry.get("kind", KINDS[0]) not in KINDS:
         raise MechsymError(f"{where} has the kind {entry['kind']}. {suggestion(entry['kind'], KINDS)}")
+    if not 0 <= entry.get("points", 0) <= _MOST_POINTS:
+        raise MechsymError(f"{where} has {entry['points']} points; they must be from 0 to {_MOST_POINTS}.")
+    if isinstance(entry["find"], int | float):
+        raise MechsymError(
+            f"""{where} asks for the number {entry["find"]}. Name a quantity, as in find = "x"."""
+        )
     question = Question(**{key: value for key, value in entry.items() if key in asking})
     return Part(question, **{key: value for key, value in entry.items() if key in setting})
 

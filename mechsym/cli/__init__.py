@@ -24,6 +24,13 @@ class Commands(click.Group):
             return super().invoke(context)
         except MechsymError as error:
             raise Refusal(str(error)) from None
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise Refusal(f"{error.strerror}.") from None
+        except KeyboardInterrupt:
+            # click would exit with 1, which for validate is a verdict.
+            raise SystemExit(130) from None
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

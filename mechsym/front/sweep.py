@@ -46,6 +46,10 @@ def sweep(
 ) -> Sweep:
     if not (workers is None or (isinstance(workers, int | np.integer) and workers > 0)):
         raise MechsymError(f"workers is a number of threads, 1 or more; not {workers!r}.")
+    if not (executor is None or hasattr(executor, "submit")):
+        raise MechsymError(
+            f"executor is a concurrent.futures.Executor, not {executor!r:.80}. For threads, use workers."
+        )
     sources = by_name(mapping)
     opened, parameters = _opened(setup, sources, until)
     given = {name: _array(opened, parameters[name], name, source) for name, source in sources.items()}

@@ -38,7 +38,8 @@ class Verdict(Displayed):
             "True: " if self else "False: ", self.judgement.claim, f" when {self.when}" if self.when else ""
         )
         yield from (line(*words, indent=1) for words in self.judgement.reasons)
-        yield from (line("Right: ", formula, indent=1) for formula in self.judgement.right)
+        others = (formula for formula in self.judgement.right if formula != self.judgement.claim)
+        yield from (line("Right: ", formula, indent=1) for formula in others)
 
 
 def check(setup: Setup, claim: Any, when: str | None = None, parts: Iterable[Part] = ()) -> Verdict:

@@ -100,7 +100,14 @@ def _with_event(setup: Setup, event: Event, active: Boolean) -> Setup:
         setup, reset = _jump(setup, event, active)
         resets.append(reset)
     model = setup.model
-    return replace(setup, model=replace(model, walls=(*model.walls, *walls), resets=(*model.resets, *resets)))
+    # A later restitution for the same wall wins, however it is spelt.
+    kept = [
+        old
+        for old in model.walls
+        if old in setup.statement.model.walls
+        or all((old.gap, old.active) != (new.gap, active) for new in walls)
+    ]
+    return replace(setup, model=replace(model, walls=(*kept, *walls), resets=(*model.resets, *resets)))
 
 
 def _with_positions(model: Model, names: set[Symbol]) -> Model:

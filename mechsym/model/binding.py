@@ -10,6 +10,7 @@ from sympy import Basic, Expr, Symbol
 
 from mechsym.errors import MechsymError, suggestion
 from mechsym.model.attaching import names_in_events, with_events
+from mechsym.model.dimensions import DimensionError
 from mechsym.model.misspellings import require_no_misspelling
 from mechsym.model.model import Model
 from mechsym.model.setup import Setup, Statement
@@ -19,7 +20,7 @@ from mechsym.model.traversal import rewritten
 from mechsym.model.typed_friction import with_typed_friction
 from mechsym.model.values import Readings, infer, read_values
 from mechsym.notation import parse
-from mechsym.notation.dimension import Dimension
+from mechsym.notation.dimension import DURATION, MASS, NUMBER, Dimension
 from mechsym.notation.symbols import TIME, dot, equation, fresh, symbol
 
 
@@ -70,7 +71,7 @@ def bind(statement: Statement) -> Setup:
         written_units={place: quantity.unit for place, quantity in readings.quantities.items()},
         defined=defined,
     )
-    setup = with_events(_with_dimensions(setup, readings, start) if readings.quantities else setup)
+    setup = with_events(_with_units(setup, readings, start))
     return with_typed_friction(on_its_constraints(setup))
 
 
@@ -194,6 +195,28 @@ def _substituted(formula: Basic, defined: Mapping[Basic, Expr]) -> Basic:
     return formula.xreplace(defined).replace(lambda part: part.is_Derivative, lambda part: part.doit())
 
 
+def _with_units(setup: Setup, readings: Readings, start: Mapping[Symbol, Expr]) -> Setup:
+    try:
+        return _with_dimensions(setup, readings, start) if readings.quantities else setup
+    except DimensionError:
+        # An angle in degrees does not make x'' = -sin(x) an equation with dimensions.
+        if all(quantity.dimension == NUMBER for quantity in readings.quantities.values()):
+            return setup
+        raise
+
+
+def _require_no_grams_for_gravity(
+    model: Model, dimensions: Mapping[Symbol, Dimension], readings: Readings
+) -> None:
+    """Beside bare start values, a = "2 g" agrees with everything if the coordinate is in kg s²."""
+    in_grams = [place for place, quantity in readings.quantities.items() if quantity.unit == "g"]
+    for name in model.positions if in_grams else ():
+        if dimensions.get(name) == MASS * DURATION**2:
+            raise DimensionError(
+                f"With {in_grams[0]} in grams, {name} would be in kg s². For standard gravity, write g0."
+            )
+
+
 def _with_dimensions(setup: Setup, readings: Readings, start: Mapping[Symbol, Expr]) -> Setup:
     model = setup.statement.model
     named = {name: value for name, value in start.items() if name not in readings.quantities}
@@ -209,6 +232,7 @@ def _with_dimensions(setup: Setup, readings: Readings, start: Mapping[Symbol, Ex
     stated |= {name: output.dimension for name, output in setup.model.outputs.items() if output.dimension}
     names = {*model.variables, *setup.model.outputs, *map(dot, model.positions)}
     dimensions = inference.table(names if bare else names | setup.symbols | model.functions, stated)
+    _require_no_grams_for_gravity(model, dimensions, readings)
     setup = replace(setup, dimensions=dimensions, bare_coefficients=bare)
     return _with_start_labels(setup) if setup.labels_numbers else setup
 

@@ -40,13 +40,14 @@ def read_values(model: Model, sources: Mapping[Expr, Any]) -> Readings:
         else:
             readings.formulas[place] = _located(place, _formula, source, model, parameters, readings)
     if doubtful:
-        likely = infer(model, readings, strict=False)
+        likely, has_units = infer(model, readings, strict=False), bool(readings.quantities)
         likely.assume_conventions({*model.state, *parameters} - model.functions)
         for place, quantity in doubtful.items():
             needed = likely.dimension(place)
             if needed not in (None, quantity.dimension):
                 formula = _located(place, _formula, sources[place], model, parameters, readings)
-                if likely.dimension(formula) in (None, needed):
+                # Bare numbers may be in any units, so among them a formula has no dimension to break.
+                if likely.dimension(formula) in (None, needed) or not has_units:
                     readings.formulas[place] = formula
                     continue
             readings.quantities[place] = quantity

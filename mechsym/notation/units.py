@@ -23,6 +23,9 @@ _NUMBER = re.compile(
     rf"\s*[-+−]?(?:{_DECIMAL}(?:{_POWER_OF_TEN})?(?:\s*\*?\s*{_PI})?|{_PI})(?:\s*/\s*{_DECIMAL})?"
 )
 _FACTOR = re.compile(r"\s*(?:(/|\bper\b)|[*·⋅.()]|1(?=\s*/)|([A-Za-zµμ°%_]+)(?:\^?\(?(-?[0-9]{1,2})\)?)?)")
+_ARC = re.compile(
+    r"""\s*([-−]?)([0-9]+)\s*°\s*([0-9]+(?:\.[0-9]+)?)\s*['′](?:\s*([0-9]+(?:\.[0-9]+)?)\s*["″])?\s*"""
+)
 _SPELLINGS = {"Nm": "N m", "Ns": "N s", "Nms": "N m s", "kgm": "kg m", "kmh": "km/h", "rpm": "rev/min"}
 _TWO_READINGS = {
     r"\btons?\b": "A ton may be 1000 kg or 2000 lb: write tonne, kg or lb.",
@@ -82,6 +85,9 @@ def quantity(value: Any) -> Quantity | None:
 
 @lru_cache(maxsize=4096)
 def _typed_quantity(text: str) -> Quantity | None:
+    if (arc := _ARC.fullmatch(text)) and (degree := _unit("deg")):
+        size = sum(sympy.Rational(part or 0) / 60**place for place, part in enumerate(arc.groups()[1:]))
+        return replace(degree, value=degree.value * (-size if arc[1] else size))
     number = _NUMBER.match(text)
     one = number and _unit(text[number.end() :].strip())
     if not (number and one):

@@ -34,7 +34,7 @@ _PREAMBLE = r"""\documentclass[11pt,%(paper)spaper,answers]{exam}
 \usepackage{siunitx}
 \sisetup{output-decimal-marker={%(marker)s}, group-digits=integer}
 
-\qformat{\textbf{Problem \thequestion\quad\thequestiontitle}\hfill}
+\qformat{\parbox[b]{\textwidth}{\raggedright\bfseries Problem \thequestion\quad\thequestiontitle\strut}\hfill}
 \renewenvironment{TheSolution}
   {\par\nopagebreak\parskip=2pt \abovedisplayskip=5pt \belowdisplayskip=5pt
    \abovedisplayshortskip=2pt \belowdisplayshortskip=5pt \textbf{Solution.}\enspace\ignorespaces}

@@ -133,7 +133,8 @@ class _Writer:
     def item(self, item: Item) -> list[Node]:
         nodes = self.blocks(item.blocks)
         if item.points is not None:
-            nodes[0]["c"][:0] = self.text((f"({self.style.points(item.points)}) ",))
+            opening = next(node for node in nodes if node["t"] == "Para")
+            opening["c"][:0] = self.text((f"({self.style.points(item.points)}) ",))
         solved = any(isinstance(block, Solution) for block in item.blocks)
         return nodes if solved else self.wrapped(self.dialect.keep_together, nodes)
 

@@ -63,6 +63,8 @@ def through_typst(document: Document, pictures: Mapping[Figure, str], folder: Pa
         (folder / "sheet.typ").write_bytes(convert(document, pictures, _DIALECT, folder, *options))
     paper = {"a4": "a4", "letter": "us-letter"}[document.style.paper]
     try:
-        return typst.compile(folder / "sheet.typ", sys_inputs={"paper": paper, "title": document.style.title})
+        # Only as PDF/A does Typst object to a character that no font has, rather than leave a gap.
+        inputs = {"paper": paper, "title": document.style.title}
+        return typst.compile(folder / "sheet.typ", sys_inputs=inputs, pdf_standards=["a-2b"])
     except typst.TypstError as error:
-        raise MechsymError(f"Typst could not set the worksheet: {error}") from None
+        raise MechsymError(f"Typst could not set the worksheet: {error}. Try .html or .docx.") from None

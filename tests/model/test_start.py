@@ -59,3 +59,23 @@ def test_a_length_is_not_a_time_even_where_m_is_a_mass():
 def test_a_time_called_like_an_energy_is_refused():
     with pytest.raises(ms.MechsymError, match="kinetic energy"):
         ms.lagrange(T="m s'^2/2", U="-m g s").ask("s", when="t = T")
+
+
+def test_among_bare_numbers_a_multiple_of_the_mass_is_no_length():
+    spring = ms.equations("m x'' = -k x").given(m=3, k="4 m").starting({"x": 1, "x'": 0})
+    assert float(spring.solve().period) == approx(math.pi)
+
+
+def test_grams_do_not_pass_for_gravity_beside_bare_zeros():
+    with pytest.raises(ms.MechsymError, match="g0"):
+        ms.equations("x'' = a").given(a="2 g").starting({"x": 0, "x'": 0}).simulate(1)
+
+
+def test_an_angle_in_degrees_suits_an_equation_with_no_dimensions():
+    run = ms.equations("x'' = -sin(x)").starting({"x": "-59° 60'", "x'": 0}).simulate("x = 0")
+    assert run.end["x'"] == approx(1)
+
+
+def test_the_later_restitution_wins_however_the_wall_is_spelt():
+    ball = ms.equations("x'' = -4").starting({"x": 2, "x'": 0}).impact("x >= 0", 0.5).impact("x = 0", 1)
+    assert ball.simulate(2).end["x"] == approx(2)

@@ -94,3 +94,11 @@ def test_with_neither_route_the_message_gives_the_command(tmp_path, monkeypatch)
     with pytest.raises(ms.MechsymError, match="pip install"):
         falling(path=tmp_path / "s.pdf")
     assert not list(tmp_path.iterdir())
+
+
+@needs_tex
+def test_the_key_to_a_sketch_is_set_without_tex(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("PATH", "")
+        ms.worksheet("drag", path=tmp_path / "s.pdf", key=True)
+    assert "(2 points) The graph:" in text_of(tmp_path / "s-key.pdf")
