@@ -255,7 +255,8 @@ class Simulator:
         a, n, times = self.acceleration(), len(self.q), np.arange(self.rows + 1) * self.h * self.every
         method, rtol = self.adaptive
         result = solve_ivp(
-            lambda t, y: np.concatenate([y[n:], a(t, y[:n], y[n:])]),
+            # LSODA never returns from a blow-up in finite time, so the state is frozen there.
+            lambda t, y: np.concatenate([y[n:], a(t, y[:n], y[n:])]) * (np.abs(y).max() < 1e12),
             (0, times[-1] * self.clock),
             np.concatenate([self.q, self.v]),
             method=method,
