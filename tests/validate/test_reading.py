@@ -202,3 +202,10 @@ def test_lab_exports():
     pendulum = ms.equations("theta'' = -w sin(theta)")
     found = pendulum.fit(PUBLIC / "tracker_pendulum.txt", ["w"], {"theta": "atan2(x, -y)"})["w"]
     assert abs(found.value - 6.578) < 3 * found.error < 0.4
+
+
+@pytest.mark.parametrize("formula", ["2 pos", "k pos"])
+def test_a_space_multiplies_in_a_column_formula(formula):
+    t = np.linspace(0, 3, 50)
+    spring = ms.equations("x'' = -k^2 x").given(k=2).starting({"x": 2, "x'": 0})
+    assert spring.validate({"time": t, "pos": np.cos(2 * t)}, columns={"x": formula})

@@ -8,6 +8,7 @@ import numpy as np
 
 from mechsym.model.setup import Setup
 from mechsym.notation.symbols import TIME, dot
+from mechsym.validate.accuracy import GOAL
 from mechsym.validate.faults.diagnosis import Explanation
 from mechsym.validate.faults.residue import Residue
 from mechsym.validate.finding import Finding, amount, step_text
@@ -77,7 +78,8 @@ def weigh_residue(setup: Setup, residue: Residue, found: Sequence[Explanation], 
         left < 0.6 and effect > 4 * _STEADY
     ):
         return _blaming(found)
-    if residue.is_an_unlisted_method:
+    # With no listed method near it, a large smooth error may as well be a fault that offsets the step error.
+    if residue.is_an_unlisted_method and (residue.is_near_a_method or error < GOAL):
         method, step = residue.fit.hypothesis.scheme.method, step_text(setup, residue.fit.step)
         likeness = f"Its error is nearly that of {method.name}, of order {method.order}, at dt = {step}."
         return replace(honest, maker="an unlisted method", notes=[likeness] * residue.is_near_a_method)
