@@ -22,6 +22,8 @@ from mechsym.validate.replay.shadow import NEGLIGIBLE, Hypothesis, shadow
 from mechsym.validate.replay.start import Start
 
 _LONGEST_SEARCHED = 3000
+_FAR_OFF = 3
+"""Times the motion's size: more than a loss of phase, or chaos, can make of a solver's honest error."""
 _EXACT_FLIGHTS = "the exact motion between contacts"
 
 
@@ -44,6 +46,11 @@ class Inquiry:
                 outcome.add_evidence([glitch_finding(setup, self.accuracy.record, log)])
         if not (outcome.findings or outcome.doubt):
             outcome.doubt = self._weakness(log)
+        if not (outcome.findings or outcome.doubt or outcome.matches) and self.accuracy.error > _FAR_OFF:
+            outcome.doubt = (
+                f"the log is {percent(self.accuracy.error)} off, and no listed method accounts for that. "
+                "Rerun with a tighter tolerance, or for a shorter time."
+            )
         outcome.states = log.t, self.states
         return outcome
 

@@ -153,6 +153,13 @@ def _blow_up(setup: Setup, accuracy: Accuracy) -> tuple[int, Finding | None]:
     distances = (
         np.max([np.abs(accuracy.deviations[name]) for name in accuracy.judged], axis=0) / accuracy.size
     )
+    # In a finite time a speed can grow without bound while the position hardly does.
+    speeds = [accuracy.deviations[name] for name in setup.model.speeds if name in accuracy.deviations]
+    top = np.abs(accuracy.exact[len(setup.model.positions) :]).max()
+    if speeds and top and distances.max() > 1:
+        distances = np.where(
+            distances > 1, np.maximum(distances, np.abs(speeds).max(axis=0) / top), distances
+        )
     if distances.max() <= _BLOWN_UP * max(1, distances[0]):
         return rows, _breakdown(setup, record) if record.breakdown and not accuracy.ending else None
     beyond = int(np.argmax(distances > _BLOWN_UP))

@@ -312,3 +312,11 @@ def test_the_error_in_g_is_that_of_a_fitted_parabola():
 def test_parameters_that_the_data_cannot_tell_apart_are_refused():
     with pytest.raises(ms.MechsymError, match="combination of g and l"):
         PENDULUM.given(g=G, c=0.2).fit(measured_swing(0), ["g", "l"])
+
+
+def test_a_speed_that_runs_away_in_a_finite_time_fails():
+    # Drag without its abs: on the way down v = -tan(t - π/4), and the height falls only as a logarithm.
+    t = np.linspace(0, 0.75 * np.pi - 1e-9, 300)
+    log = {"t": t, "y": np.log(np.cos(t - np.pi / 4) * 2**0.5), "vy": -np.tan(t - np.pi / 4)}
+    report = ms.equations("y'' = -1 - y' |y'|").starting({"y": 0, "y'": 1}).validate(log)
+    assert report.verdict == "fail"
