@@ -127,7 +127,9 @@ class Residue:
         inner = log.links[12:] - log.links[:-12] == 12
         if inner.sum() <= 6:
             return False
-        kicks = self.local.defects[log.positions :]
+        slips, kicks = np.split(self.local.defects, [log.positions])
+        if log.positions and _size(kicks) * log.span < 1e-6 * _size(slips):
+            kicks = slips  # The velocities are exact, so only the positions have an error to judge.
         sixth, eighth = (np.diff(kicks, 12 - 2 * cut)[:, cut:-cut][:, inner] for cut in (3, 2))
         has_spikes = np.median(np.linalg.norm(sixth, axis=0)) < 0.01 * _size(sixth)
         is_faint = _size(sixth) < (1e-3 if has_spikes else 0.1) * _size(kicks)
