@@ -150,7 +150,7 @@ class Answer(Displayed):
         others = {name: value for name, value in values.items() if name not in parameters}
         if not others:
             return answer
-        return replace(answer._then(partial(revising.with_values, sources=others)), at_start=False)
+        return replace(answer._revised(partial(revising.with_values, sources=others)), at_start=False)
 
     def diff(self, *names: Any) -> Answer:
         """The derivative by each name in turn, or by t if none is given: diff("alpha"), diff("t", 2)."""
@@ -176,8 +176,10 @@ class Answer(Displayed):
         return self._then(partial(_solved_for, name=self._symbol(name), value=value, again=self.again))
 
     def _then(self, change: Callable[[Setup, Result], Found]) -> Answer:
-        if getattr(change, "func", None) is not revising.with_values:
-            self._require_one_part()
+        self._require_one_part()
+        return self._revised(change)
+
+    def _revised(self, change: Callable[[Setup, Result], Found]) -> Answer:
         setup, result = change(self.setup, self.result)
         return Answer(result, setup, self.again and partial(_after, self.again, change), self.at_start)
 

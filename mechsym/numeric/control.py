@@ -247,8 +247,8 @@ class Controller:
         dynamics, model = self.dynamics, self.dynamics.model
         exponents = bumps(model, (*model.rates, *model.force, *self.scheme.watched))
         hazard = leaps_a_bump(*(dynamics.formulas(exponents, *moment) for moment in moments))
-        hazard |= leaps_a_spike(*(dynamics.formulas(spikes(model), *moment) for moment in moments))
-        angles = phase_angles(model, self.scheme.watched)
+        bases, angles = spikes(model), phase_angles(model, self.scheme.watched)
+        hazard |= leaps_a_spike(*(dynamics.formulas(bases, *moment) for moment in moments))
         hazard |= skips_a_swing(*(dynamics.formulas(angles, *moment) for moment in moments[::2]))
         if squares := list(directions(model)):
             (t, y), nudge = moments[0], NUDGE * (moments[-1][0] - moments[0][0])

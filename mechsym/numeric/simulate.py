@@ -16,10 +16,10 @@ from mechsym.model.setup import Setup
 from mechsym.numeric.endings import Ending
 from mechsym.numeric.evaluate import evaluator
 from mechsym.numeric.failures import OutOfSteps
-from mechsym.numeric.graph import EPSILON
 from mechsym.numeric.kernel import BY_DEFAULT, Stepping
 from mechsym.numeric.leg import Leg, advance
 from mechsym.numeric.one_sided import require_along
+from mechsym.numeric.watch import AT_LAUNCH
 lazy from mechsym.numeric.phased import legs_through_phases
 
 type Substitute = Callable[[Expr], Expr]
@@ -153,7 +153,7 @@ class _Runner:
     ) -> None:
         self.values, self.endings, self.stepping, self.report = setup.floats, endings, stepping, report
         self.steps = 0
-        self.launched = t0 * (1 + 64 * EPSILON)
+        self.launched = t0 * (1 + AT_LAUNCH)
         self.stopped = False
         self.scales = np.zeros(len(endings))
         """How far from zero each ending has been."""

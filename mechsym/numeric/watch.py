@@ -31,6 +31,8 @@ from mechsym.numeric.graph import (
 from mechsym.numeric.hazards import PROBE
 from mechsym.numeric.sensitivity import derivatives, spreads
 
+AT_LAUNCH = 64 * EPSILON
+"""A run that goes on from an event starts within this part of the time from it."""
 _EDGE = 1000
 """How near, in instants, a step comes to the edge of a guard's domain before it crosses."""
 _BAND = 20
@@ -105,10 +107,7 @@ def _cubic_slope(first: Number, last: Number, change: Number, x: Number) -> Numb
 
 
 def first_watch(reading: Reading, t: Number, side: Number) -> Watch:
-    """A run that goes on from an event starts within a few ticks of the clock from it."""
-    side = _chosen_side(
-        side, reading, reading.noise + where(t > 0, 64 * EPSILON * t * abs(reading.slope), 0.0)
-    )
+    side = _chosen_side(side, reading, reading.noise + where(t > 0, AT_LAUNCH * t * abs(reading.slope), 0.0))
     value = side * reading.value
     return Watch(*reading[:4], side, smallest(value, 0.0), value)
 

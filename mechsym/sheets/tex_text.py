@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from mechsym.errors import MechsymError
-from mechsym.notation.names import DOTS, GREEK
+from mechsym.notation.names import DOTS, GREEK, canonical, name_latex
 from mechsym.notation.printing import escape_latex
 
 _SIGNS = (
@@ -46,8 +46,8 @@ def _letter(match: re.Match[str]) -> str:
     if match[0] in _AS_MATHEMATICS:
         return f"${_AS_MATHEMATICS[match[0]]}$"
     base, *marks = list(unicodedata.normalize("NFD", match[0]))
-    if base in GREEK.values() and (dots := "".join(marks)) in DOTS:
-        return rf"$\{'d' * DOTS.index(dots)}ot{{{_AS_MATHEMATICS[base]}}}$"
+    if base in GREEK.values() and "".join(marks) in DOTS:
+        return f"${name_latex(canonical(match[0]))}$"
     if not (marks and base.isascii() and set(marks) <= _ACCENTS.keys()):
         raise BeyondTex(
             f"pdflatex has no font for {match[0]!r} (U+{ord(match[0][0]):04X}). Write .html or .docx instead, "

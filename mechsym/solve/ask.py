@@ -156,13 +156,11 @@ def _measured(setup: Setup, question: Question) -> Found:
     words = spelling(find) if isinstance(find, str) and find not in map(str, setup.symbols) else ""
     if question.method and words == "order":
         return setup, order_of(method_named(question.method), setup)
-    if words in QUANTITIES and words not in output_names(setup) and not (when or question.method):
-        return setup, QUANTITIES[words](setup)
-    if (
-        words not in output_names(setup)
-        and len(parts := components(setup).get(words, ()) if words else ()) > 1
-    ):
-        return _along_each_axis(setup, question, parts)
+    if words and words not in output_names(setup):
+        if words in QUANTITIES and not (when or question.method):
+            return setup, QUANTITIES[words](setup)
+        if len(parts := components(setup).get(words, ())) > 1:
+            return _along_each_axis(setup, question, parts)
     quantity, named = _read(setup, find)
     if len(named) == 1 and quantity.label == named[0].label:
         if when or question.method:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Protocol
 
 import sympy
@@ -14,10 +13,9 @@ from mechsym.model.result import Result
 from mechsym.model.setup import Setup
 from mechsym.notation.symbols import TIME
 from mechsym.numeric.endings import endings, has_breaks
-from mechsym.numeric.kernel import Stepping
 from mechsym.numeric.simulate import run
 from mechsym.solve.numbers import Numbers
-from mechsym.solve.stepped import AGREEMENT, MOST_STEPS, by_stepper, run_until, simulated
+from mechsym.solve.stepped import AGREEMENT, STEPPING, run_until, stepped_until
 from mechsym.solve.working import Unsolved
 
 
@@ -31,9 +29,7 @@ class _Stepped:
     when: Boolean
 
     def result(self, expr: Expr, label: Expr) -> Result:
-        return by_stepper(
-            self.setup, label, partial(simulated, self.setup, expr, self.when), "until ", self.when
-        )
+        return stepped_until(self.setup, self.when, expr, label)
 
 
 def confirmed(setup: Setup, when: Boolean, by_algebra: Callable[[], FirstMoment]) -> FirstMoment:
@@ -50,7 +46,7 @@ def confirmed(setup: Setup, when: Boolean, by_algebra: Callable[[], FirstMoment]
             raise
     except Unsolved:
         pass
-    run_until(setup, when)
+    run_until(setup, when)  # NoEvent is due now, not when an answer is read.
     return _Stepped(setup, when)
 
 
@@ -58,7 +54,7 @@ def _is_met_then(setup: Setup, when: Boolean, moment: Result) -> bool:
     """True as well if the stepper cannot say."""
     time = float(Numbers(setup.values, moment.definitions)(moment.form) or 0)
     try:
-        motion = run(setup, time * (1 + AGREEMENT), endings(when), Stepping(most_steps=MOST_STEPS))
+        motion = run(setup, time * (1 + AGREEMENT), endings(when), STEPPING)
     except MechsymError:
         return True
     return motion.stopped and not 0 < motion.t[-1] < time * (1 - AGREEMENT)

@@ -27,7 +27,7 @@ from mechsym.solve.regimes import combined, in_each_regime
 from mechsym.solve.revising import substituted
 from mechsym.solve.sought import Sought
 from mechsym.solve.stages import after_jumps
-from mechsym.solve.stepped import by_stepper, run_until, simulated, ties
+from mechsym.solve.stepped import run_until, stepped_until, ties
 from mechsym.solve.tidy import shorten
 
 _SECONDS_FOR_ALGEBRA = 1.5
@@ -104,7 +104,7 @@ def _at_moment(setup: Setup, quantity: Sought, when: Boolean) -> Result:
 
 def _without_closed_form(setup: Setup, when: Boolean, expr: Expr, label: Expr) -> Result:
     found = _from_conservation(setup, when, expr, label)
-    return found or by_stepper(setup, label, partial(simulated, setup, expr, when), "until ", when)
+    return found or stepped_until(setup, when, expr, label)
 
 
 def _from_conservation(setup: Setup, when: Boolean, expr: Expr, label: Expr) -> Result | None:

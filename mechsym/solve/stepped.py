@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -27,9 +28,9 @@ MOST_STEPS = 200_000
 AGREEMENT = 1e-6
 _SAMPLES = 200
 _MOST_RETURNS = 24
-_STEPPING = replace(BY_DEFAULT, most_steps=MOST_STEPS)
+STEPPING = replace(BY_DEFAULT, most_steps=MOST_STEPS)
 BRIEFLY = replace(BY_DEFAULT, most_steps=2000)
-_COARSER = replace(_STEPPING, tol=30 * TOLERANCE)
+_COARSER = replace(STEPPING, tol=30 * TOLERANCE)
 
 type Reading = Callable[[Stepping], tuple[float, float]]
 """Gives a value, and the size against which its error is judged."""
@@ -55,7 +56,7 @@ def difference_at(setup: Setup, times: np.ndarray, exact: Sequence[np.ndarray]) 
     return float((abs(motion.at(times) - np.transpose(exact)) / sizes).max())
 
 
-def run_until(setup: Setup, when: Boolean, stepping: Stepping = _STEPPING) -> Run:
+def run_until(setup: Setup, when: Boolean, stepping: Stepping = STEPPING) -> Run:
     setup.require("With no closed form, an answer", *setup.model.parameters, *setup.start.values(), when)
     if isinstance(when, sympy.Eq) and when.lhs == TIME and not when.rhs.free_symbols & setup.model.variables:
         end = float(when.rhs.xreplace(setup.values))
@@ -85,7 +86,7 @@ def _when_next(setup: Setup, when: Boolean, stepping: Stepping) -> Run:
 
 
 def simulated(
-    setup: Setup, formula: Expr, when: Boolean, stepping: Stepping = _STEPPING
+    setup: Setup, formula: Expr, when: Boolean, stepping: Stepping = STEPPING
 ) -> tuple[float, float]:
     """A formula's value at the first such moment, and the largest that it has been."""
     history = run_until(setup, when, stepping).along([formula])[:, 0]
@@ -132,7 +133,7 @@ def recurrence(setup: Setup, stepping: Stepping) -> tuple[float, float]:
 
 def by_stepper(setup: Setup, label: Expr, read: Reading, *what: str | Basic) -> Result:
     """A number from the stepper, refused unless a run at another tolerance gives it too."""
-    (value, size), (other, _) = read(_STEPPING), read(_COARSER)
+    (value, size), (other, _) = read(STEPPING), read(_COARSER)
     if not abs(value - other) <= AGREEMENT * size:
         raise MechsymError(
             f"{text(label)} has no closed form, and runs at two tolerances give {number_text(value, 7)} and "
@@ -144,6 +145,10 @@ def by_stepper(setup: Setup, label: Expr, read: Reading, *what: str | Basic) -> 
         ". A second run, at another tolerance, agrees.",
     )
     return as_number(setup, label, 0.0 if abs(value) <= 1e-13 * size else value, *words)
+
+
+def stepped_until(setup: Setup, when: Boolean, expr: Expr, label: Expr) -> Result:
+    return by_stepper(setup, label, partial(simulated, setup, expr, when), "until ", when)
 
 
 def ties(setup: Setup) -> list[sympy.Eq]:

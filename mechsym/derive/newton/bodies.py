@@ -2,7 +2,7 @@
 
 from mechsym.derive.newton.attitude import ATTITUDES, read_attitude
 from mechsym.derive.newton.build import read_build
-from mechsym.derive.newton.parts import Attitude, Body, Build
+from mechsym.derive.newton.parts import Attitude, Body, Build, Support
 from mechsym.derive.newton.supports import dimensions_of, read_support
 from mechsym.derive.newton.table import Table
 from mechsym.derive.newton.world import World
@@ -43,26 +43,22 @@ def read_body(table: Table, name: str, world: World) -> Body:
         variables.update({variable: variables.pop(variable) for variable in turning if variable in variables})
     attitude = support.attitude or attitude
     build = read_build(table, world, support.radius)
-    _check_turning(table, build, attitude)
-    if (
-        support.rubbing
-        and attitude
-        and not attitude.steered
-        and build.shape in _ROUND
-        and support.radius is None
-    ):
-        raise table.refusal(
-            f"friction acts at the rim of a {build.shape}, and turns it. On an incline, give rolling = its radius; "
-            "to have it slide without turning, remove its attitude.",
-            "on",
-        )
+    _check_turning(table, build, attitude, support)
     velocity = support.position.map(world.rate)
     charge = world.scalar(table, "charge", CHARGE) if "charge" in table else None
     return Body(name, build, support, velocity, velocity.map(world.rate), attitude, charge)
 
 
-def _check_turning(table: Table, build: Build, attitude: Attitude | None) -> None:
+def _check_turning(table: Table, build: Build, attitude: Attitude | None, support: Support) -> None:
     if attitude is None and ("inertia" in table or "parts" in table):
         raise table.refusal(f"a rigid body needs an attitude: add one of {', '.join(ATTITUDES)}.")
-    if attitude is not None and not attitude.steered and build.inertia is None:
+    if attitude is None or attitude.steered:
+        return
+    if build.inertia is None:
         raise table.refusal("a body that turns needs its inertia, a shape with a size, or parts.")
+    if support.rubbing and build.shape in _ROUND and support.radius is None:
+        raise table.refusal(
+            f"friction acts at the rim of a {build.shape}, and turns it. On an incline, give rolling = its radius; "
+            "to have it slide without turning, remove its attitude.",
+            "on",
+        )

@@ -185,10 +185,8 @@ class Picker:
     def _formula(self, variable: Symbol, wish: Any) -> Column:
         """A name that drops its header's unit stands for SI values; one that spells it, for the file's own."""
         text, known = str(wish), [header.text for header in self.headers]
-        if not re.search(r"[-+*/^]|\w\(|\bpi\b|^\s*[\d.]+\s", text) and not {*text.split()} <= {
-            *known,
-            *map(str, self.setup.values),
-        }:
+        is_product = {*text.split()} <= {*known, *map(str, self.setup.values)}
+        if not (is_product or re.search(r"[-+*/^]|\w\(|\bpi\b|^\s*[\d.]+\s", text)):
             raise MechsymError(f"No column is called {text!r}, for {variable}. {suggestion(text, known)}")
         formula = parse.formula(wish)
         names, parts = sorted(formula.free_symbols, key=str), []
